@@ -1,0 +1,118 @@
+//! Where each member of a buffer lies, under each API's rules.
+
+use crate::{Context, Field, StructType, Type, TypeData};
+
+const REGISTER: u32 = 16;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Rules {
+    /// Direct3D's constant buffers, in rows of 16 bytes.
+    CBuffer,
+    /// Direct3D's structured buffers and Vulkan's scalar layout: everything aligns to its scalar.
+    Scalar,
+    Std140,
+    Std430,
+    /// With vectors aligned to their scalar where they straddle no 16-byte boundary; so the next.
+    RelaxedStd140,
+    RelaxedStd430,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Layout {
+    pub size: u32,
+    pub align: u32,
+    /// Between an array's elements, a vector's lanes, or the vectors that a matrix is stored as; else 0.
+    pub stride: u32,
+}
+
+impl Rules {
+    /// `row_major` applies to the matrices in `ty` that are in no struct.
+    pub fn layout(self, cx: &Context, ty: Type, row_major: bool) -> Layout {
+        match &cx.types[ty] {
+            TypeData::Vector(scalar, lanes) => self.vector(scalar_size(cx, *scalar), *lanes),
+            TypeData::Matrix { row, rows } => {
+                let (scalar, columns) = (scalar_size(cx, *row), cx.types.lanes(*row));
+                let (count, lanes) = if row_major { (*rows, columns) } else { (columns, *rows) };
+                match self {
+                    Rules::CBuffer if count == 1 => Layout { stride: REGISTER, ..self.vector(scalar, lanes) },
+                    Rules::CBuffer | Rules::Scalar => self.array(self.vector(scalar, lanes), count),
+                    // Vulkan has no such matrices, so they are vectors.
+                    _ if count == 1 || lanes == 1 => self.vector(scalar, count * lanes),
+                    _ => self.array(self.vector(scalar, lanes), count),
+                }
+            }
+            TypeData::Array(element, length) => self.array(self.layout(cx, *element, row_major), *length),
+            TypeData::Struct(record) => self.place_fields(cx, record, |_| {}),
+            TypeData::Int(_) | TypeData::Float(_) => Layout { stride: 0, ..self.vector(scalar_size(cx, ty), 1) },
+            _ => Layout { size: 0, align: 1, stride: 0 },
+        }
+    }
+
+    pub fn field_layout(self, cx: &Context, field: &Field) -> Layout {
+        self.layout(cx, field.ty, field.row_major)
+    }
+
+    pub fn field_offsets(self, cx: &Context, record: &StructType) -> Vec<u32> {
+        let mut offsets = Vec::with_capacity(record.fields.len());
+        self.place_fields(cx, record, |offset| offsets.push(offset));
+        offsets
+    }
+
+    fn pads_aggregates(self) -> bool {
+        matches!(self, Rules::CBuffer | Rules::Std140 | Rules::RelaxedStd140)
+    }
+
+    fn vector(self, scalar: u32, lanes: u32) -> Layout {
+        let align =
+            if matches!(self, Rules::CBuffer | Rules::Scalar) { scalar } else { scalar * lanes.next_power_of_two() };
+        Layout { size: scalar * lanes, align, stride: scalar }
+    }
+
+    fn array(self, element: Layout, length: u32) -> Layout {
+        let align = if self.pads_aggregates() { element.align.max(REGISTER) } else { element.align };
+        let stride = round_up(element.size, align);
+        let last = if self == Rules::CBuffer { element.size } else { stride };
+        let size = length.checked_sub(1).map_or(0, |others| stride.saturating_mul(others).saturating_add(last));
+        Layout { size, align, stride }
+    }
+
+    fn place_fields(self, cx: &Context, record: &StructType, mut place: impl FnMut(u32)) -> Layout {
+        let (mut end, mut align) = (0, if self.pads_aggregates() { REGISTER } else { 1 });
+        if self == Rules::CBuffer {
+            // Members without an offset of their own follow all those with one.
+            let end_of = |field: &Field| Some(field.offset?.saturating_add(self.field_layout(cx, field).size));
+            end = record.fields.iter().filter_map(end_of).max().unwrap_or(0);
+        }
+        for field in &record.fields {
+            let layout = self.field_layout(cx, field);
+            let offset = field.offset.unwrap_or_else(|| self.next_offset(cx, end, field.ty, layout));
+            place(offset);
+            end = end.max(offset.saturating_add(layout.size));
+            align = align.max(layout.align);
+        }
+        Layout { size: if self == Rules::CBuffer { end } else { round_up(end, align) }, align, stride: 0 }
+    }
+
+    fn next_offset(self, cx: &Context, end: u32, ty: Type, layout: Layout) -> u32 {
+        let packed = match self {
+            Rules::CBuffer if layout.size == 0 => return end,
+            Rules::CBuffer => round_up(end, layout.align),
+            Rules::RelaxedStd140 | Rules::RelaxedStd430 if cx.types.lanes(ty) > 1 => round_up(end, layout.stride),
+            _ => return round_up(end, layout.align),
+        };
+        if (packed % REGISTER).saturating_add(layout.size) > REGISTER { round_up(packed, REGISTER) } else { packed }
+    }
+}
+
+/// The bytes that a type's scalar takes in a buffer.
+pub fn scalar_size(cx: &Context, ty: Type) -> u32 {
+    match cx.types.bits(ty) {
+        1 => 4,
+        16 if !cx.target.native_16bit => 4,
+        bits => bits.div_ceil(8),
+    }
+}
+
+fn round_up(size: u32, align: u32) -> u32 {
+    size.checked_next_multiple_of(align).unwrap_or(u32::MAX)
+}

@@ -1,0 +1,50 @@
+//! The SSA intermediate representation that lies between both front ends and both back ends.
+//!
+//! It has LLVM's shape: functions of basic blocks, phis, signless integers, opaque pointers. It differs in these ways.
+//!
+//! - Vectors, matrices, arrays and structs are built by [`Op::Construct`] and taken apart by [`Op::Extract`], whose
+//!   index may be dynamic. There is no shuffle. A vector has at least two lanes.
+//! - A matrix is an aggregate of rows. Arithmetic works on scalars and vectors only.
+//! - An address is a root and a path of [`Op::Element`] steps, never a byte offset. Back ends apply layout and matrix
+//!   order, and widen `i1` in memory.
+//! - The control-flow graph is reducible and records no structure. Code that must stay in a loop although it ends in
+//!   `break` has a second edge, never taken, that keeps it in the natural loop: see [`Intrinsic::LeaveLoop`].
+//! - There are no use lists. A replaced instruction becomes an alias, and a sweep resolves the operands.
+
+mod address;
+mod builder;
+mod constant;
+mod context;
+mod entry;
+mod function;
+mod intrinsic;
+pub mod layout;
+mod module;
+mod op;
+mod resource;
+mod target;
+mod types;
+
+pub use address::{Address, Step};
+pub use builder::Builder;
+pub use constant::{Const, Value};
+pub use context::{Context, External, ExternalId, InlineSite, InlineSiteId};
+pub use entry::*;
+pub use function::{Args, Block, BlockData, Function, Hint, Inst, InstFlags, Linkage, Param, Passing, Terminator};
+pub use intrinsic::Intrinsic;
+pub use module::{FuncId, Global, GlobalId, Module};
+pub use op::{AtomicOp, BinaryOp, CastOp, Effects, Op, Predicate};
+pub use resource::*;
+pub use target::{DenormMode, ShaderModel, Stage, Target, TargetKind};
+pub use types::{AddressSpace, Component, Field, StructType, Type, TypeData, Types};
+
+/// Declares a 32-bit index type for `cranelift_entity`'s maps.
+#[macro_export]
+macro_rules! entity {
+    ($(#[$doc:meta])* $name:ident, $prefix:literal) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $name(u32);
+        cranelift_entity::entity_impl!($name, $prefix);
+    };
+}

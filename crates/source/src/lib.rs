@@ -1,0 +1,9 @@
+//! Source files, locations in them, interned names and diagnostics. Nothing here does I/O.
+
+mod diagnostic;
+mod map;
+mod names;
+
+pub use diagnostic::{Diagnostic, Diagnostics, Label, Severity};
+pub use map::{Expansion, File, FileId, Loc, Position, SourceMap};
+pub use names::{Names, Symbol};
