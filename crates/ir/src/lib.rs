@@ -13,12 +13,15 @@
 
 mod address;
 mod builder;
+mod cfg;
 mod constant;
 mod context;
+mod dominators;
 mod entry;
 mod function;
 mod intrinsic;
 pub mod layout;
+mod loops;
 mod module;
 mod op;
 mod resource;
@@ -29,9 +32,11 @@ pub use address::{Address, Step};
 pub use builder::Builder;
 pub use constant::{Const, Value};
 pub use context::{Context, External, ExternalId, InlineSite, InlineSiteId};
+pub use dominators::{Dominators, PostDominators};
 pub use entry::*;
 pub use function::{Args, Block, BlockData, Function, Hint, Inst, InstFlags, Linkage, Param, Passing, Terminator};
 pub use intrinsic::Intrinsic;
+pub use loops::{Loop, LoopId, Loops};
 pub use module::{FuncId, Global, GlobalId, Module};
 pub use op::{AtomicOp, BinaryOp, CastOp, Effects, Op, Predicate};
 pub use resource::*;
