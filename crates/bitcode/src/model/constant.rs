@@ -1,0 +1,123 @@
+//! Constants and constant expressions.
+
+use super::{CastOp, ConstId, Module, Type, TypeId, Value};
+
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub struct Constant {
+    pub ty: TypeId,
+    pub kind: ConstantKind,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub enum ConstantKind {
+    Undef,
+    /// `zeroinitializer` or `null`. A scalar zero is `Scalar(0)`.
+    Zero,
+    /// The bits of an integer or a float, zero-extended.
+    Scalar(u64),
+    /// The members of a struct, array or vector.
+    Aggregate(Box<[Value]>),
+    /// The bits of each element of an array or vector of scalars. Cheaper than `Aggregate` for a table.
+    Data(Box<[u64]>),
+    Cast(CastOp, Value),
+    /// The base, then the indices.
+    Gep {
+        inbounds: bool,
+        operands: Box<[Value]>,
+    },
+}
+
+impl ConstantKind {
+    pub fn operands(&self) -> &[Value] {
+        match self {
+            ConstantKind::Aggregate(operands) | ConstantKind::Gep { operands, .. } => operands,
+            ConstantKind::Cast(_, operand) => std::slice::from_ref(operand),
+            _ => &[],
+        }
+    }
+}
+
+impl Module {
+    pub fn constant(&mut self, ty: TypeId, kind: ConstantKind) -> Value {
+        Value::Const(ConstId(self.constants.insert_full(Constant { ty, kind }).0 as u32))
+    }
+
+    pub fn constants(&self) -> impl DoubleEndedIterator<Item = (ConstId, &Constant)> + ExactSizeIterator {
+        self.constants.iter().enumerate().map(|(index, constant)| (ConstId(index as u32), constant))
+    }
+
+    /// An integer or a float from its bits. Bits beyond an integer's width are dropped.
+    pub fn scalar(&mut self, ty: TypeId, bits: u64) -> Value {
+        let bits = match self[ty] {
+            Type::Int(width @ ..64) => bits & ((1 << width) - 1),
+            _ => bits,
+        };
+        self.constant(ty, ConstantKind::Scalar(bits))
+    }
+
+    pub fn i1(&mut self, value: bool) -> Value {
+        self.constant(TypeId::I1, ConstantKind::Scalar(value.into()))
+    }
+
+    pub fn i8(&mut self, value: u8) -> Value {
+        self.constant(TypeId::I8, ConstantKind::Scalar(value.into()))
+    }
+
+    pub fn i32(&mut self, value: u32) -> Value {
+        self.constant(TypeId::I32, ConstantKind::Scalar(value.into()))
+    }
+
+    pub fn i64(&mut self, value: u64) -> Value {
+        self.constant(TypeId::I64, ConstantKind::Scalar(value))
+    }
+
+    pub fn f32(&mut self, value: f32) -> Value {
+        self.constant(TypeId::F32, ConstantKind::Scalar(value.to_bits().into()))
+    }
+
+    pub fn undef(&mut self, ty: TypeId) -> Value {
+        self.constant(ty, ConstantKind::Undef)
+    }
+
+    pub fn zero(&mut self, ty: TypeId) -> Value {
+        let is_scalar = matches!(self[ty], Type::Int(_) | Type::Half | Type::Float | Type::Double);
+        self.constant(ty, if is_scalar { ConstantKind::Scalar(0) } else { ConstantKind::Zero })
+    }
+
+    pub fn aggregate(&mut self, ty: TypeId, members: &[Value]) -> Value {
+        self.constant(ty, ConstantKind::Aggregate(members.into()))
+    }
+
+    /// The bits of a scalar constant.
+    pub fn as_scalar(&self, value: Value) -> Option<u64> {
+        match *self.as_constant(value)? {
+            ConstantKind::Scalar(bits) => Some(bits),
+            _ => None,
+        }
+    }
+
+    pub fn as_constant(&self, value: Value) -> Option<&ConstantKind> {
+        match value {
+            Value::Const(id) => Some(&self[id].kind),
+            _ => None,
+        }
+    }
+
+    /// The bits of each element of a constant array or vector of scalars, however it is stored. `undef` reads as zero.
+    pub fn as_scalars(&self, value: Value) -> Option<Vec<u64>> {
+        const LONGEST_IMPLIED: u64 = 1 << 24;
+        let Value::Const(id) = value else { return None };
+        let len = match self[self[id].ty] {
+            Type::Array { len, .. } => len,
+            Type::Vector { len, .. } => len.into(),
+            Type::Struct { ref fields, .. } => fields.len() as u64,
+            _ => return None,
+        };
+        match &self[id].kind {
+            ConstantKind::Data(bits) => Some(bits.to_vec()),
+            ConstantKind::Aggregate(members) => Some(members.iter().map(|&m| self.as_scalar(m).unwrap_or(0)).collect()),
+            ConstantKind::Zero | ConstantKind::Undef if len <= LONGEST_IMPLIED => Some(vec![0; len as usize]),
+            _ => None,
+        }
+    }
+}
