@@ -3,7 +3,9 @@
 mod diagnostic;
 mod map;
 mod names;
+mod render;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Label, Severity};
 pub use map::{Expansion, File, FileId, Loc, Position, SourceMap};
 pub use names::{Names, Symbol};
+pub use render::{Style, render};

@@ -126,6 +126,14 @@ impl SourceMap {
         loc
     }
 
+    /// The place in a file where the token at `loc` is written: itself, or a place in a macro's body.
+    pub fn spelling(&self, mut loc: Loc) -> Loc {
+        while let Some(expansion) = self.expansion(loc) {
+            loc = expansion.body.offset(loc.0 - expansion.start.0);
+        }
+        loc
+    }
+
     pub fn position(&self, loc: Loc) -> Option<Position<'_>> {
         let (id, offset) = self.locate(loc)?;
         let file = self.file(id);

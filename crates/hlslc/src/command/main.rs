@@ -1,0 +1,30 @@
+//! The `hlslc` command: `dxc`'s command line, and subcommands for what `dxc` lacks.
+
+mod compile;
+mod files;
+mod llvm;
+mod run;
+
+use std::process::ExitCode;
+
+/// An error is text for the user, which already starts with its place or with `error:`.
+type Outcome = Result<ExitCode, String>;
+
+fn main() -> ExitCode {
+    dispatch().unwrap_or_else(|message| {
+        files::print_error(&message);
+        ExitCode::FAILURE
+    })
+}
+
+fn dispatch() -> Outcome {
+    let words: Result<Vec<_>, _> = std::env::args_os().skip(1).map(|word| word.into_string()).collect();
+    let words = words.map_err(|word| format!("error: the argument {word:?} is not Unicode"))?;
+    match words.first().map(String::as_str) {
+        Some("opt") => llvm::opt(&words[1..]),
+        Some("llc") => llvm::llc(&words[1..]),
+        Some("dis") => llvm::dis(&words[1..]),
+        Some("run") => run::run(&words[1..]),
+        _ => compile::run(&words),
+    }
+}

@@ -1,0 +1,14 @@
+//! Compiles HLSL or LLVM IR to DXIL or SPIR-V.
+//!
+//! The library has no global state, prints nothing, and reads no file unless asked. Equal input gives equal bytes.
+
+mod diagnostic;
+mod options;
+mod output;
+mod pipeline;
+mod stack;
+
+pub use diagnostic::{Diagnostic, Error, Location, Severity};
+pub use options::Options;
+pub use output::Output;
+pub use pipeline::{compile, disassemble};
