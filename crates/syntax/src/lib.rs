@@ -1,5 +1,7 @@
 //! HLSL text to an untyped tree: the lexer, the preprocessor and the parser.
 
+pub mod ast;
+pub mod parser;
 pub mod symbols;
 pub mod token;
 

@@ -1,0 +1,465 @@
+//! Declarations, with their attributes and annotations.
+
+use hlslc_source::Loc;
+use smallvec::SmallVec;
+
+use super::{NameKind, Parsed, Parser};
+use crate::ast::*;
+use crate::token::TokenKind;
+use crate::{Version, symbols};
+
+impl<'a> Parser<'a, '_> {
+    #[inline]
+    pub(super) fn attributes(&mut self) -> Parsed<&'a [Attribute<'a>]> {
+        if self.at(TokenKind::LBracket) { self.attribute_lists() } else { Ok(&[]) }
+    }
+
+    fn attribute_lists(&mut self) -> Parsed<&'a [Attribute<'a>]> {
+        let mut attributes = SmallVec::<[Attribute; 2]>::new();
+        while self.eat(TokenKind::LBracket) {
+            let is_double = self.eat(TokenKind::LBracket);
+            loop {
+                let (mut namespace, mut name) = (None, self.identifier()?);
+                if self.eat(TokenKind::ColonColon) {
+                    (namespace, name) = (Some(name.symbol), self.identifier()?);
+                }
+                let mut args = SmallVec::new();
+                if self.at(TokenKind::LParen) {
+                    self.arguments(&mut args)?;
+                }
+                attributes.push(Attribute { namespace, name, args: self.slice(&args) });
+                if !self.eat(TokenKind::Comma) {
+                    break;
+                }
+            }
+            for _ in 0..=usize::from(is_double) {
+                self.expect(TokenKind::RBracket)?;
+            }
+        }
+        Ok(self.slice(&attributes))
+    }
+
+    /// `None` for what declares nothing.
+    pub(super) fn declaration(&mut self, attributes: &'a [Attribute<'a>]) -> Parsed<Option<Decl<'a>>> {
+        let token = self.peek();
+        Ok(Some(match token.symbol {
+            symbols::CBUFFER | symbols::TBUFFER => self.nested(|parser| parser.buffer(attributes))?,
+            symbols::NAMESPACE => self.nested(Self::namespace)?,
+            symbols::TEMPLATE => return self.nested(|parser| parser.template(attributes)),
+            symbols::USING => self.using()?,
+            symbols::STATIC_ASSERT | symbols::C_STATIC_ASSERT => {
+                self.advance();
+                let mut args = SmallVec::new();
+                self.arguments(&mut args)?;
+                if !matches!(args.len(), 1 | 2) {
+                    return Err(self.fail(token.loc, "a static assertion takes a condition and a message"));
+                }
+                self.expect(TokenKind::Semicolon)?;
+                Decl::StaticAssert(self.slice(&args))
+            }
+            symbols::TECHNIQUE => {
+                self.ignore_effect(token.loc)?;
+                self.advance();
+                self.optional_identifier();
+                self.skip_braces()?;
+                return Ok(None);
+            }
+            symbols::OPERATOR if self.ahead(1).kind == TokenKind::Name => {
+                self.advance();
+                let result = self.type_name(Modifiers::empty())?;
+                let last = Segment { name: Name { symbol: symbols::OPERATOR, loc: token.loc }, args: None };
+                self.function(attributes, result, Path { is_global: false, qualifiers: &[], last })?
+            }
+            _ => self.variables_or_function(attributes)?,
+        }))
+    }
+
+    /// Modifiers may stand on either side of further attributes.
+    fn attributed_type(&mut self, attributes: &mut &'a [Attribute<'a>]) -> Parsed<TypeName<'a>> {
+        let mut modifiers = Modifiers::empty();
+        self.modifiers(&mut modifiers);
+        self.more_attributes(attributes)?;
+        self.type_name(modifiers)
+    }
+
+    fn more_attributes(&mut self, attributes: &mut &'a [Attribute<'a>]) -> Parsed<()> {
+        if self.at(TokenKind::LBracket) {
+            let more = self.attribute_lists()?;
+            *attributes = self.slice(&[*attributes, more].concat());
+        }
+        Ok(())
+    }
+
+    fn variables_or_function(&mut self, mut attributes: &'a [Attribute<'a>]) -> Parsed<Decl<'a>> {
+        let ty = self.attributed_type(&mut attributes)?;
+        let kind = if ty.modifiers.contains(Modifiers::TYPEDEF) { NameKind::TYPE } else { NameKind::VALUE };
+        let mut declarators = SmallVec::<[Declarator; 2]>::new();
+        let mut has_more = !self.at(TokenKind::Semicolon);
+        while has_more {
+            let declarator = if self.at(TokenKind::Colon) {
+                self.declarator(self.no_name(), &[], &mut attributes)?
+            } else {
+                let path = self.path(false)?;
+                if self.at(TokenKind::LParen) && declarators.is_empty() {
+                    return self.function(attributes, ty, path);
+                }
+                self.kinds.declare(path.last.name.symbol, kind);
+                self.declarator(path.last.name, path.qualifiers, &mut attributes)?
+            };
+            declarators.push(declarator);
+            has_more = self.eat(TokenKind::Comma);
+        }
+        self.expect(TokenKind::Semicolon)?;
+        Ok(Decl::Variables(self.alloc(Declaration { attributes, ty, declarators: self.slice(&declarators) })))
+    }
+
+    fn no_name(&self) -> Name {
+        Name { symbol: symbols::EMPTY, loc: self.peek().loc }
+    }
+
+    /// What follows the name.
+    fn declarator(
+        &mut self,
+        name: Name,
+        qualifiers: &'a [Segment<'a>],
+        attributes: &mut &'a [Attribute<'a>],
+    ) -> Parsed<Declarator<'a>> {
+        let dimensions = self.dimensions()?;
+        self.more_attributes(attributes)?;
+        let annotations = self.annotations()?;
+        if self.at(TokenKind::Less) {
+            self.ignore_effect(self.peek().loc)?;
+            while !matches!(self.advance().kind, TokenKind::Greater | TokenKind::End) {}
+        }
+        let mut initializer = None;
+        if self.at(TokenKind::Eq) && self.ahead(1).symbol == symbols::SAMPLER_STATE {
+            self.position += 2;
+        }
+        if self.at(TokenKind::LBrace) {
+            self.ignore_effect(self.peek().loc)?;
+            self.skip_braces()?;
+        } else if self.eat(TokenKind::Eq) {
+            let value = self.initializer()?;
+            initializer = Some(self.alloc(value));
+        }
+        Ok(Declarator { name, qualifiers, dimensions, annotations, initializer })
+    }
+
+    fn ignore_effect(&mut self, loc: Loc) -> Parsed<()> {
+        if self.version >= Version::V202x {
+            return Err(self.fail(loc, "HLSL 202x has no effect syntax"));
+        }
+        self.warn("effects-syntax", loc, "effect syntax is ignored");
+        Ok(())
+    }
+
+    pub(super) fn parameter(&mut self) -> Parsed<Declaration<'a>> {
+        let mut attributes = self.attributes()?;
+        let ty = self.attributed_type(&mut attributes)?;
+        let name = self.optional_identifier().unwrap_or(self.no_name());
+        self.kinds.declare(name.symbol, NameKind::VALUE);
+        let declarator = self.declarator(name, &[], &mut attributes)?;
+        Ok(Declaration { attributes, ty, declarators: self.slice(&[declarator]) })
+    }
+
+    fn function(&mut self, attributes: &'a [Attribute<'a>], result: TypeName<'a>, path: Path<'a>) -> Parsed<Decl<'a>> {
+        self.kinds.declare_function(path.last.name.symbol);
+        let scope = self.kinds.open_scope();
+        let function = self.function_rest(attributes, result, path);
+        self.kinds.close_scope(scope);
+        Ok(Decl::Function(self.alloc(function?)))
+    }
+
+    fn function_rest(
+        &mut self,
+        attributes: &'a [Attribute<'a>],
+        result: TypeName<'a>,
+        path: Path<'a>,
+    ) -> Parsed<Function<'a>> {
+        self.expect(TokenKind::LParen)?;
+        if self.ahead(1).kind == TokenKind::RParen {
+            self.eat_word(symbols::VOID);
+        }
+        let mut params = SmallVec::<[Declaration; 6]>::new();
+        let mut has_more = !self.at(TokenKind::RParen);
+        while has_more {
+            params.push(self.parameter()?);
+            has_more = self.eat(TokenKind::Comma);
+        }
+        self.expect(TokenKind::RParen)?;
+        let (result_dimensions, is_const) = (self.dimensions()?, self.eat_word(symbols::CONST));
+        let annotations = self.annotations()?;
+        let body = if self.at(TokenKind::LBrace) {
+            Some(self.block()?)
+        } else {
+            self.expect(TokenKind::Semicolon).map(|()| None)?
+        };
+        Ok(Function {
+            attributes,
+            result,
+            path,
+            params: self.slice(&params),
+            result_dimensions,
+            annotations,
+            is_const,
+            body,
+        })
+    }
+
+    fn annotations(&mut self) -> Parsed<&'a [Annotation<'a>]> {
+        let mut annotations = SmallVec::<[Annotation; 2]>::new();
+        while self.eat(TokenKind::Colon) {
+            let token = self.peek();
+            annotations.push(match token.symbol {
+                symbols::REGISTER => Annotation::Register(self.register()?),
+                symbols::PACKOFFSET => Annotation::PackOffset(self.pack_offset()?, token.loc),
+                _ if token.kind == TokenKind::Name
+                    && self.ahead(1).kind == TokenKind::LParen
+                    && token.symbol != symbols::SIZEOF =>
+                {
+                    self.payload_access()?
+                }
+                _ if Self::is_identifier(token) && self.at_semantic_end() => Annotation::Semantic(self.identifier()?),
+                _ => {
+                    let width = self.conditional()?;
+                    Annotation::BitWidth(self.alloc(width))
+                }
+            });
+        }
+        Ok(self.slice(&annotations))
+    }
+
+    fn at_semantic_end(&self) -> bool {
+        use TokenKind::{Colon, Comma, End, Eq, LBrace, Less, Name, RBrace, RParen, Semicolon};
+        matches!(self.ahead(1).kind, Semicolon | Comma | RParen | LBrace | RBrace | Colon | Eq | Less | Name | End)
+    }
+
+    fn payload_access(&mut self) -> Parsed<Annotation<'a>> {
+        let (access, mut stages) = (self.identifier()?, Vec::new());
+        self.expect(TokenKind::LParen)?;
+        while let Some(stage) = self.optional_identifier() {
+            stages.push(stage);
+            self.eat(TokenKind::Comma);
+        }
+        self.expect(TokenKind::RParen)?;
+        Ok(Annotation::PayloadAccess(access, self.slice(&stages)))
+    }
+
+    /// `register([profile,] t0[[n]] [, space1])`
+    fn register(&mut self) -> Parsed<Register> {
+        let mut register = Register { profile: None, slot: None, space: None, loc: self.advance().loc };
+        self.expect(TokenKind::LParen)?;
+        loop {
+            let name = self.identifier()?;
+            let text = &self.names[name.symbol];
+            let is_first = register.slot.is_none() && register.space.is_none();
+            if let Some(Ok(space)) = text.strip_prefix("space").map(str::parse).filter(|_| register.space.is_none()) {
+                register.space = Some(space);
+            } else if let Some(Ok(number)) = text.get(1..).map(str::parse::<u32>).filter(|_| is_first) {
+                let letter = char::from(text.as_bytes()[0].to_ascii_lowercase());
+                register.slot = Some((letter, number.saturating_add(self.register_offset()?)));
+            } else if is_first && register.profile.is_none() && text.get(1..2) == Some("s") && self.at(TokenKind::Comma)
+            {
+                register.profile = Some(name.symbol);
+            } else {
+                return Err(
+                    self.fail(name.loc, format!("expected a register such as `t0`, or `space0`, found `{text}`"))
+                );
+            }
+            if !self.eat(TokenKind::Comma) {
+                return self.expect(TokenKind::RParen).map(|()| register);
+            }
+        }
+    }
+
+    fn register_offset(&mut self) -> Parsed<u32> {
+        match self.dimensions()? {
+            [] => Ok(0),
+            [Some(Expr { kind: ExprKind::Int { value, .. }, .. })] => Ok(u32::try_from(*value).unwrap_or(u32::MAX)),
+            _ => Err(self.fail(self.peek().loc, "a register's offset must be one number")),
+        }
+    }
+
+    /// `packoffset(c1.y)`
+    fn pack_offset(&mut self) -> Parsed<u32> {
+        self.advance();
+        self.expect(TokenKind::LParen)?;
+        let register = self.identifier()?;
+        let row = match self.names[register.symbol].strip_prefix(['c', 'C']) {
+            Some("") => Some(0),
+            digits => digits.and_then(|digits| digits.parse::<u16>().ok()),
+        };
+        let mut lane = Some(0);
+        if self.eat(TokenKind::Dot) {
+            let letter = self.identifier()?.symbol;
+            lane = ["x", "y", "z", "w", "r", "g", "b", "a"].iter().position(|&lane| lane == &self.names[letter]);
+        }
+        let Some((row, lane)) = row.zip(lane) else {
+            return Err(self.fail(register.loc, "expected an offset such as `c2` or `c2.y`"));
+        };
+        self.expect(TokenKind::RParen)?;
+        Ok(16 * u32::from(row) + 4 * (lane as u32 % 4))
+    }
+
+    fn members(&mut self) -> Parsed<&'a [Decl<'a>]> {
+        self.expect(TokenKind::LBrace)?;
+        let members = self.declarations(TokenKind::RBrace);
+        self.expect(TokenKind::RBrace)?;
+        Ok(members)
+    }
+
+    fn buffer(&mut self, attributes: &'a [Attribute<'a>]) -> Parsed<Decl<'a>> {
+        let is_texture = self.advance().symbol == symbols::TBUFFER;
+        let (name, annotations, members) = (self.identifier()?, self.annotations()?, self.members()?);
+        Ok(Decl::Buffer(self.alloc(Buffer { attributes, is_texture, name, annotations, members })))
+    }
+
+    fn namespace(&mut self) -> Parsed<Decl<'a>> {
+        self.advance();
+        let name = self.optional_identifier();
+        let members = if self.at(TokenKind::ColonColon) {
+            let inner = self.nested(Self::namespace)?;
+            self.slice(&[inner])
+        } else {
+            self.members()?
+        };
+        Ok(Decl::Namespace(self.alloc(Namespace { name, members })))
+    }
+
+    fn using(&mut self) -> Parsed<Decl<'a>> {
+        self.advance();
+        let declaration = if self.ahead(1).kind == TokenKind::Eq {
+            let name = self.identifier()?;
+            self.advance();
+            let ty = *self.abstract_type()?;
+            self.kinds.declare(name.symbol, NameKind::TYPE);
+            Decl::Alias(self.alloc(Alias { name, ty }))
+        } else {
+            let wrap = if self.eat_word(symbols::NAMESPACE) { Decl::UsingNamespace } else { Decl::Using };
+            let path = self.path(true)?;
+            wrap(self.alloc(path))
+        };
+        self.expect(TokenKind::Semicolon)?;
+        Ok(declaration)
+    }
+
+    fn template(&mut self, mut attributes: &'a [Attribute<'a>]) -> Parsed<Option<Decl<'a>>> {
+        let loc = self.advance().loc;
+        self.require_version(Version::V2021, loc, "templates");
+        if !self.eat(TokenKind::Less) {
+            // An explicit instantiation changes nothing: every use instantiates.
+            return self.declaration(attributes).map(|_| None);
+        }
+        let (scope, mut params) = (self.kinds.open_scope(), Vec::new());
+        while !self.at(TokenKind::Greater) {
+            params.push(self.template_param()?);
+            if !self.eat(TokenKind::Comma) {
+                break;
+            }
+        }
+        self.close_angle()?;
+        self.more_attributes(&mut attributes)?;
+        self.announce_template();
+        let decl = self.declaration(attributes);
+        self.kinds.close_scope(scope);
+        let Some(decl) = decl? else { return Ok(None) };
+        let declared = match decl {
+            Decl::Function(function) => Some((function.path.last.name, NameKind::VALUE)),
+            Decl::Alias(alias) => Some((alias.name, NameKind::TYPE)),
+            Decl::Variables(Declaration { declarators: [variable], .. }) => Some((variable.name, NameKind::VALUE)),
+            Decl::Variables(Declaration { ty: TypeName { kind: TypeKind::Record(record), .. }, .. }) => {
+                record.path.map(|path| (path.last.name, NameKind::TYPE))
+            }
+            _ => None,
+        };
+        if let Some((name, kind)) = declared {
+            self.kinds.declare(name.symbol, kind | NameKind::TEMPLATE);
+        }
+        Ok(Some(Decl::Template(self.alloc(Template { params: self.slice(&params), decl, loc }))))
+    }
+
+    /// A template can name itself in its own body, so its name must be known before it is parsed.
+    fn announce_template(&mut self) {
+        let is_record = matches!(self.peek().symbol, symbols::STRUCT | symbols::CLASS);
+        let rest = &self.tokens[self.position..];
+        let stop = |kind| matches!(kind, TokenKind::LParen | TokenKind::LBrace | TokenKind::Semicolon | TokenKind::End);
+        let found = rest.windows(2).find(|pair| is_record || stop(pair[1].kind));
+        match found {
+            Some([_, name]) if is_record => self.kinds.declare(name.symbol, NameKind::TYPE | NameKind::TEMPLATE),
+            Some([name, _]) => self.kinds.declare(name.symbol, NameKind::VALUE | NameKind::TEMPLATE),
+            _ => {}
+        }
+    }
+
+    fn template_param(&mut self) -> Parsed<TemplateParam<'a>> {
+        let is_type = matches!(self.peek().symbol, symbols::TYPENAME | symbols::CLASS)
+            && !matches!(self.ahead(2).kind, TokenKind::ColonColon | TokenKind::Less);
+        let value_type = if is_type {
+            self.advance();
+            None
+        } else if self.at_word(symbols::TEMPLATE) {
+            return Err(self.fail(self.peek().loc, "template template parameters are not supported"));
+        } else {
+            Some(self.abstract_type()?)
+        };
+        if self.at(TokenKind::Ellipsis) {
+            return Err(self.fail(self.peek().loc, "HLSL has no variadic templates"));
+        }
+        let name = self.optional_identifier().unwrap_or(self.no_name());
+        self.kinds.declare(name.symbol, if is_type { NameKind::TYPE } else { NameKind::VALUE });
+        let default = if self.eat(TokenKind::Eq) { Some(self.template_arg()?) } else { None };
+        Ok(TemplateParam { name, value_type, default })
+    }
+
+    pub(super) fn record(&mut self) -> Parsed<TypeKind<'a>> {
+        let keyword = self.advance();
+        let attributes = self.attributes()?;
+        let path = if Self::is_identifier(self.peek()) { Some(self.path(true)?) } else { None };
+        if let Some(Path { last: Segment { name, .. }, .. }) = path
+            && !self.kinds.get(name.symbol, false, self.names).contains(NameKind::TYPE)
+        {
+            self.kinds.declare(name.symbol, NameKind::TYPE);
+        }
+        let mut bases = Vec::new();
+        if self.eat(TokenKind::Colon) {
+            while bases.is_empty() || self.eat(TokenKind::Comma) {
+                bases.push(self.path(true)?);
+            }
+        }
+        let mut members = None;
+        if self.at(TokenKind::LBrace) || path.is_none() {
+            let scope = self.kinds.open_scope();
+            let parsed = self.members();
+            self.kinds.close_scope(scope);
+            members = Some(parsed?);
+        }
+        let record =
+            Record { attributes, path, bases: self.slice(&bases), members, keyword: keyword.symbol, loc: keyword.loc };
+        Ok(TypeKind::Record(self.alloc(record)))
+    }
+
+    pub(super) fn enumeration(&mut self) -> Parsed<TypeKind<'a>> {
+        let loc = self.advance().loc;
+        self.require_version(Version::V2017, loc, "enums");
+        let is_scoped = self.eat_word(symbols::CLASS) || self.eat_word(symbols::STRUCT);
+        let name = self.optional_identifier();
+        if let Some(name) = name {
+            self.kinds.declare(name.symbol, NameKind::TYPE);
+        }
+        let underlying = if self.eat(TokenKind::Colon) { Some(self.type_name(Modifiers::empty())?) } else { None };
+        let mut enumerators = None;
+        if self.eat(TokenKind::LBrace) {
+            let mut list = Vec::new();
+            while !self.at(TokenKind::RBrace) {
+                let name = self.identifier()?;
+                list.push((name, if self.eat(TokenKind::Eq) { Some(self.conditional()?) } else { None }));
+                if !self.eat(TokenKind::Comma) {
+                    break;
+                }
+            }
+            self.expect(TokenKind::RBrace)?;
+            enumerators = Some(self.slice(&list));
+        }
+        Ok(TypeKind::Enum(self.alloc(Enum { name, is_scoped, underlying, enumerators, loc })))
+    }
+}

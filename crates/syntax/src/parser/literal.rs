@@ -1,0 +1,108 @@
+//! Numbers, characters and strings.
+
+use super::{Parsed, Parser};
+use crate::ast::{Expr, ExprKind, FloatSuffix};
+use crate::token::TokenKind;
+
+impl<'a> Parser<'a, '_> {
+    /// The lexer takes `1.xxx` and `0.5f.xy` as one token, so a swizzle may be part of a number.
+    pub(super) fn number(&mut self) -> Parsed<Expr<'a>> {
+        let token = self.advance();
+        let text = &self.names[token.symbol];
+        let is_swizzle = |lanes: &str| !lanes.is_empty() && lanes.bytes().all(|lane| b"xyzwrgba".contains(&lane));
+        let mut digits = text;
+        while let Some((rest, _)) = digits.rsplit_once('.').filter(|(_, lanes)| is_swizzle(lanes)) {
+            digits = rest;
+        }
+        let mut number = match number(digits) {
+            Ok(kind) => Expr { kind, loc: token.loc },
+            Err(problem) => return Err(self.fail(token.loc, format!("`{text}` {problem}"))),
+        };
+        let swizzles = text[digits.len()..].to_owned();
+        for lanes in swizzles.split('.').skip(1) {
+            number.kind = ExprKind::Member(self.alloc(number), self.names.intern(lanes));
+            self.deepen()?;
+        }
+        Ok(number)
+    }
+
+    /// Adjacent strings are one.
+    pub(super) fn string(&mut self) -> &'a str {
+        let mut text = String::new();
+        while self.at(TokenKind::String) {
+            let symbol = self.advance().symbol;
+            unescape(&self.names[symbol], &mut text);
+        }
+        self.arena.alloc_str(&text)
+    }
+
+    pub(super) fn character(&mut self) -> Parsed<u8> {
+        let (token, mut text) = (self.advance(), String::new());
+        unescape(&self.names[token.symbol], &mut text);
+        let mut characters = text.chars().map(u8::try_from);
+        match (characters.next(), characters.next()) {
+            (Some(Ok(byte)), None) => Ok(byte),
+            _ => Err(self.fail(token.loc, "a character literal holds one ASCII character")),
+        }
+    }
+}
+
+fn number(text: &str) -> Result<ExprKind<'static>, &'static str> {
+    const MALFORMED: &str = "is not a number";
+    let (radix, body) = match text.as_bytes() {
+        [b'0', b'x' | b'X', ..] => (16, &text[2..]),
+        [b'0', b'b' | b'B', ..] => (2, &text[2..]),
+        _ if text.contains(['.', 'e', 'E']) => return float(text).ok_or(MALFORMED),
+        [b'0', b'0'..=b'9', ..] => (8, text),
+        _ => (10, text),
+    };
+    let digits = body.trim_end_matches(['u', 'U', 'l', 'L']);
+    let suffix = &body[digits.len()..];
+    let longs = suffix.matches(['l', 'L']).count();
+    if longs > 2 || suffix.len() - longs > 1 {
+        return Err(MALFORMED);
+    }
+    match u64::from_str_radix(digits, radix) {
+        Ok(value) => {
+            Ok(ExprKind::Int { value, is_unsigned: suffix.len() > longs, longs: longs as u8, is_decimal: radix == 10 })
+        }
+        Err(error) if *error.kind() == std::num::IntErrorKind::PosOverflow => Err("does not fit in 64 bits"),
+        Err(_) => Err(MALFORMED),
+    }
+}
+
+fn float(text: &str) -> Option<ExprKind<'static>> {
+    let suffix = match text.as_bytes().last()? {
+        _ if text.ends_with("#INF") => FloatSuffix::None,
+        b'h' | b'H' => FloatSuffix::Half,
+        b'f' | b'F' => FloatSuffix::Float,
+        b'l' | b'L' => FloatSuffix::Double,
+        _ => FloatSuffix::None,
+    };
+    let digits = if suffix == FloatSuffix::None { text } else { &text[..text.len() - 1] };
+    let value = match suffix {
+        _ if digits == "1.#INF" => f64::INFINITY,
+        FloatSuffix::Float => digits.parse::<f32>().ok()?.into(),
+        _ => digits.parse().ok()?,
+    };
+    Some(ExprKind::Float(value, suffix))
+}
+
+fn unescape(quoted: &str, text: &mut String) {
+    let mut characters = quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or("").chars().peekable();
+    while let Some(character) = characters.next() {
+        if character != '\\' {
+            text.push(character);
+            continue;
+        }
+        let (radix, most) = if characters.next_if_eq(&'x').is_some() { (16, 2) } else { (8, 3) };
+        let digits = (0..most).map_while(|_| characters.next_if(|digit| digit.is_digit(radix))?.to_digit(radix));
+        match digits.reduce(|code, digit| code * radix + digit) {
+            Some(code) => text.extend(char::from_u32(code)),
+            None => text.extend(characters.next().map(|letter| match "abtnvfr".find(letter) {
+                Some(index) => char::from(7 + index as u8),
+                None => letter,
+            })),
+        }
+    }
+}
