@@ -2,11 +2,13 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{GlobalId, Type};
 
 /// An instruction of the current function, or a constant of the module. Equal constants are equal values.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Value(u32);
+pub struct Value(pub(crate) u32);
 
 impl Value {
     const CONSTANT: u32 = 1 << 31;
@@ -39,7 +41,7 @@ impl fmt::Debug for Value {
     }
 }
 
-#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 pub enum Const {
     /// An integer, zero-extended, or the bits of a float in its own format.
     Scalar(Type, u64),

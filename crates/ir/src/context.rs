@@ -5,6 +5,7 @@ use half::f16;
 use hlslc_source::Loc;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     Const, Effects, FuncId, Global, GlobalId, Param, Resource, ResourceId, Target, Type, TypeData, Types, Value,
@@ -13,7 +14,7 @@ use crate::{
 crate::entity!(ExternalId, "external");
 
 /// A function that the module calls but does not define: a library import, or a back end's own operation.
-#[derive(Clone, PartialEq, Debug)]
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub struct External {
     pub name: Box<str>,
     pub result: Type,

@@ -1,11 +1,12 @@
 //! Entry points: their stage's settings, inputs and outputs.
 
 use hlslc_source::Loc;
+use serde::{Deserialize, Serialize};
 
 use crate::{FuncId, GlobalId, Stage};
 
 /// The function has no parameters, except a ray tracing stage's payload and attributes, by reference.
-#[derive(Clone, PartialEq, Debug)]
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub struct EntryPoint {
     pub name: Box<str>,
     pub loc: Loc,
@@ -48,14 +49,14 @@ impl EntryPoint {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub struct WaveSize {
     pub min: u32,
     pub max: Option<u32>,
     pub preferred: Option<u32>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum Primitive {
     Point,
     Line,
@@ -64,7 +65,7 @@ pub enum Primitive {
     TriangleAdjacent,
 }
 
-#[derive(Clone, PartialEq, Debug)]
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub struct Geometry {
     pub input: Primitive,
     /// What each stream emits, by its number.
@@ -73,14 +74,14 @@ pub struct Geometry {
     pub instances: u32,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum Domain {
     Isoline,
     Triangle,
     Quad,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum Partitioning {
     Integer,
     Pow2,
@@ -88,7 +89,7 @@ pub enum Partitioning {
     FractionalEven,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum TessellatorOutput {
     Point,
     Line,
@@ -96,14 +97,14 @@ pub enum TessellatorOutput {
     TriangleCcw,
 }
 
-#[derive(Clone, PartialEq, Debug)]
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub struct Tessellation {
     pub domain: Domain,
     pub input_control_points: u32,
     pub hull: Option<Hull>,
 }
 
-#[derive(Clone, PartialEq, Debug)]
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub struct Hull {
     pub output_control_points: u32,
     pub partitioning: Partitioning,
@@ -113,7 +114,7 @@ pub struct Hull {
     pub patch_constant_function: FuncId,
 }
 
-#[derive(Clone, PartialEq, Debug)]
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub struct Mesh {
     pub topology: Primitive,
     pub max_vertices: u32,
@@ -125,7 +126,7 @@ pub struct Mesh {
 }
 
 /// How many copies of a stage variable there are.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum Rate {
     /// One for the invocation.
     Single,
@@ -140,7 +141,7 @@ pub enum Rate {
 
 bitflags::bitflags! {
     /// As written: no flags means the default for the type.
-    #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+    #[derive(Clone, Copy, PartialEq, Eq, Debug, Default, Serialize, Deserialize)]
     pub struct Interpolation: u8 {
         const LINEAR = 1;
         const FLAT = 2;
@@ -151,7 +152,7 @@ bitflags::bitflags! {
 }
 
 /// An input or output: a scalar, vector or matrix, or arrays of one. The global's address space gives the direction.
-#[derive(Clone, PartialEq, Debug)]
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub struct StageVariable {
     pub global: GlobalId,
     pub loc: Loc,
@@ -172,7 +173,7 @@ pub struct StageVariable {
 macro_rules! system_values {
     ($first:ident $($name:ident)*) => {
         /// Named as after `SV_`, and numbered as DXIL's semantic kinds.
-        #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+        #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
         pub enum SystemValue { $first = 1, $($name,)* }
 
         impl SystemValue {

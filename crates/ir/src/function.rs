@@ -5,6 +5,7 @@ use std::ops::{Index, IndexMut};
 use cranelift_entity::PrimaryMap;
 use hlslc_source::Loc;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
 
 use crate::{Context, Field, InlineSiteId, Op, Type, Value};
@@ -14,7 +15,7 @@ crate::entity!(Block, "block");
 pub type Args = SmallVec<[Value; 4]>;
 
 bitflags::bitflags! {
-    #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+    #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default, Serialize, Deserialize)]
     pub struct InstFlags: u8 {
         /// No fast math.
         const PRECISE = 1;
@@ -94,7 +95,7 @@ impl Terminator {
 }
 
 /// A control-flow attribute of the source.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum Hint {
     Branch,
     Flatten,
@@ -119,14 +120,14 @@ pub struct BlockData {
     pub inlined_at: InlineSiteId,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum Passing {
     Value,
     /// The parameter is a pointer.
     Reference,
 }
 
-#[derive(Clone, PartialEq, Debug)]
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub struct Param {
     /// For a reference: what it points to.
     pub field: Field,
@@ -143,7 +144,7 @@ impl Param {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default, Serialize, Deserialize)]
 pub enum Linkage {
     /// Inlined into its callers, and then emptied.
     #[default]
@@ -152,7 +153,7 @@ pub enum Linkage {
     External,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Function {
     pub name: Box<str>,
     /// The symbol in a DXIL library, where it is not `name`.
@@ -163,11 +164,15 @@ pub struct Function {
     /// Parameter `i` is instruction `i`.
     pub params: Vec<Param>,
     /// Every instruction ever made. Those that no reachable block lists are dead.
+    #[serde(skip)]
     pub insts: Vec<Inst>,
     /// Blocks are never removed: an unreachable one is emptied, and has no edges.
+    #[serde(skip)]
     pub blocks: PrimaryMap<Block, BlockData>,
     /// Names from LLVM text, kept for printing.
+    #[serde(skip)]
     pub value_names: FxHashMap<Value, Box<str>>,
+    #[serde(skip)]
     pub block_names: FxHashMap<Block, Box<str>>,
 }
 

@@ -1,12 +1,14 @@
 //! The table of target-neutral operations.
 
+use serde::{Deserialize, Serialize};
+
 use crate::Effects;
 
 macro_rules! intrinsics {
     ($($(#[$doc:meta])* $variant:ident($($operand:ident),*) $effects:ident $name:literal;)*) => {
         /// A row gives the operands, the effects and the name in LLVM text, where `*` stands for `llvm.dx` or
         /// `llvm.spv`. Unless a row says otherwise, it works lane by lane on scalars and vectors of one type.
-        #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Debug)]
+        #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Debug, Serialize, Deserialize)]
         pub enum Intrinsic { $($(#[$doc])* $variant,)* }
 
         impl Intrinsic {

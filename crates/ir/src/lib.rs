@@ -10,6 +10,8 @@
 //! - The control-flow graph is reducible and records no structure. Code that must stay in a loop although it ends in
 //!   `break` has a second edge, never taken, that keeps it in the natural loop: see [`Intrinsic::LeaveLoop`].
 //! - There are no use lists. A replaced instruction becomes an alias, and a sweep resolves the operands.
+//!
+//! Whatever derives `Serialize` here travels through LLVM text as metadata, so a new field needs no other code.
 
 mod address;
 mod builder;
@@ -24,9 +26,11 @@ pub mod layout;
 mod loops;
 mod module;
 mod op;
+mod reference;
 mod resource;
 mod target;
 mod types;
+mod verify;
 
 pub use address::{Address, Step};
 pub use builder::Builder;
@@ -42,6 +46,7 @@ pub use op::{AtomicOp, BinaryOp, CastOp, Effects, Op, Predicate};
 pub use resource::*;
 pub use target::{DenormMode, ShaderModel, Stage, Target, TargetKind};
 pub use types::{AddressSpace, Component, Field, StructType, Type, TypeData, Types};
+pub use verify::{verify, verify_function};
 
 /// Declares a 32-bit index type for `cranelift_entity`'s maps.
 #[macro_export]

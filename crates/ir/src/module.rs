@@ -2,18 +2,20 @@
 
 use cranelift_entity::PrimaryMap;
 use hlslc_source::Loc;
+use serde::{Deserialize, Serialize};
 
 use crate::{AddressSpace, Context, EntryPoint, Field, Function, Target, Value};
 
 crate::entity!(FuncId, "function");
 crate::entity!(GlobalId, "global");
 
-#[derive(Clone, PartialEq, Debug)]
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub struct Global {
     pub field: Field,
     pub loc: Loc,
     pub space: AddressSpace,
     /// A constant. Without one the contents start undefined.
+    #[serde(skip)]
     pub initializer: Option<Value>,
     pub is_constant: bool,
     /// For a stage parameter that contains structs: one global for each member that is no struct, depth first, with

@@ -1,8 +1,10 @@
 //! What an instruction does. Operands are listed in parentheses.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Coherence, Context, ExternalId, FuncId, Intrinsic, ResourceId, Type};
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 pub enum Op {
     /// The function's nth parameter. It lies in no block.
     Param(u32),
@@ -51,7 +53,7 @@ pub enum Op {
 }
 
 /// What stands in the way of removing, moving or merging an instruction.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 pub enum Effects {
     /// The result depends on the operands alone.
     Pure,
@@ -80,7 +82,7 @@ impl Op {
 macro_rules! spelt {
     ($(#[$doc:meta])* $name:ident { $($variant:ident $text:literal)* }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+        #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
         pub enum $name { $($variant,)* }
 
         impl $name {

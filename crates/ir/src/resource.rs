@@ -1,13 +1,14 @@
 //! Resources: the types of their handles, and their bindings as declared.
 
 use hlslc_source::Loc;
+use serde::{Deserialize, Serialize};
 
 use crate::{Field, Type};
 
 crate::entity!(ResourceId, "resource");
 
 /// Numbered as DXIL numbers them.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 pub enum ResourceKind {
     Texture1D = 1,
     Texture2D,
@@ -68,7 +69,7 @@ impl ResourceKind {
 }
 
 /// Numbered as DXIL numbers them.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Debug, Serialize, Deserialize)]
 pub enum ResourceClass {
     Srv,
     Uav,
@@ -83,7 +84,7 @@ impl ResourceClass {
 }
 
 bitflags::bitflags! {
-    #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+    #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default, Serialize, Deserialize)]
     pub struct HandleFlags: u8 {
         const WRITABLE = 1;
         const RASTERIZER_ORDERED = 2;
@@ -98,7 +99,7 @@ bitflags::bitflags! {
     }
 }
 
-#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 pub struct HandleType {
     pub kind: ResourceKind,
     pub flags: HandleFlags,
@@ -123,7 +124,7 @@ impl HandleType {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default, Serialize, Deserialize)]
 pub enum Coherence {
     #[default]
     Group,
@@ -132,7 +133,7 @@ pub enum Coherence {
 }
 
 /// The `[[vk::...]]` attributes of a resource.
-#[derive(Clone, PartialEq, Eq, Debug, Default)]
+#[derive(Clone, PartialEq, Eq, Debug, Default, Serialize, Deserialize)]
 pub struct VulkanBinding {
     pub binding: Option<u32>,
     pub set: Option<u32>,
@@ -144,14 +145,14 @@ pub struct VulkanBinding {
     pub shader_record: Option<ShaderRecord>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum ShaderRecord {
     Khr,
     Nv,
 }
 
 /// A declared resource, used or not. Back ends assign what the declaration leaves open.
-#[derive(Clone, PartialEq, Debug)]
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub struct Resource {
     /// Loose uniform globals form a constant buffer called `$Globals`, placed where the first of them is declared.
     /// A resource inside a global struct is called `variable.member`.
@@ -163,11 +164,22 @@ pub struct Resource {
     pub space: Option<u32>,
     pub coherence: Coherence,
     pub vulkan: VulkanBinding,
+    #[serde(skip)]
+    pub spelling: Option<Box<LlvmSpelling>>,
+}
+
+/// How LLVM text referred to a resource, kept for printing.
+#[derive(Clone, PartialEq, Debug)]
+pub struct LlvmSpelling {
+    /// The global that held its name.
+    pub name_global: Option<Box<str>>,
+    /// Its rank among implicit bindings.
+    pub order: u32,
 }
 
 impl Resource {
     pub fn new(name: Box<str>, loc: Loc, ty: Type) -> Self {
         let (coherence, vulkan) = Default::default();
-        Resource { name, loc, ty, register: None, space: None, coherence, vulkan }
+        Resource { name, loc, ty, register: None, space: None, coherence, vulkan, spelling: None }
     }
 }

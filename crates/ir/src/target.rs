@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default, Serialize, Deserialize)]
 pub enum TargetKind {
     #[default]
     Dxil,
@@ -10,7 +12,7 @@ pub enum TargetKind {
 }
 
 /// The `x` of shader model 6.x.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Default)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Default, Serialize, Deserialize)]
 pub struct ShaderModel(pub u8);
 
 impl fmt::Display for ShaderModel {
@@ -22,7 +24,7 @@ impl fmt::Display for ShaderModel {
 macro_rules! stages {
     ($($stage:ident = $number:literal, $name:literal, $profile:expr;)*) => {
         /// Numbered as DXIL numbers them.
-        #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+        #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
         pub enum Stage { $($stage = $number,)* }
 
         impl Stage {
@@ -74,14 +76,14 @@ impl Stage {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum DenormMode {
     Any,
     Preserve,
     FlushToZero,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub struct Target {
     pub kind: TargetKind,
     /// The profile's stage. A library's entry points each have their own.

@@ -4,11 +4,12 @@ use std::ops::Index;
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
 
 use crate::HandleType;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Debug)]
-pub struct Type(u32);
+pub struct Type(pub(crate) u32);
 
 impl Type {
     pub const VOID: Type = Type(0);
@@ -28,7 +29,7 @@ impl Type {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 pub enum AddressSpace {
     /// Locals and statics. A pointer parameter has this space, whatever its argument has.
     Private,
@@ -46,7 +47,7 @@ pub enum AddressSpace {
     Other(u8),
 }
 
-#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 pub enum TypeData {
     Void,
     Int(u16),
@@ -67,7 +68,7 @@ pub enum TypeData {
 }
 
 /// What the source called a scalar: signless types do not say, but interfaces do.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default, Serialize, Deserialize)]
 pub enum Component {
     /// A float, a bool, an unsigned integer or no scalar at all.
     #[default]
@@ -80,7 +81,7 @@ pub enum Component {
 }
 
 /// A struct member, or any other declared piece of memory.
-#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 pub struct Field {
     pub name: Box<str>,
     pub ty: Type,
@@ -100,7 +101,7 @@ impl Field {
     }
 }
 
-#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 pub struct StructType {
     /// Empty for a tuple of results.
     pub name: Box<str>,
@@ -137,6 +138,11 @@ impl Types {
     /// One more than the highest [`Type::index`].
     pub fn count(&self) -> usize {
         self.table.len()
+    }
+
+    /// Every type, each after its parts.
+    pub fn all(&self) -> impl Iterator<Item = Type> + use<> {
+        (0..self.table.len() as u32).map(Type)
     }
 
     /// The scalar itself for one lane.

@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
 /// Where a token starts.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Debug, Default)]
 pub struct Loc(pub u32);
@@ -16,6 +18,19 @@ impl Loc {
 
     pub fn is_in_macro(self) -> bool {
         self.0 >= Self::FIRST_EXPANSION
+    }
+}
+
+/// A location means nothing without its [`SourceMap`], so none is written.
+impl Serialize for Loc {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_none()
+    }
+}
+
+impl<'de> Deserialize<'de> for Loc {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Loc, D::Error> {
+        Option::<()>::deserialize(deserializer).map(|_| Loc::NONE)
     }
 }
 
