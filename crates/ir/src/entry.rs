@@ -160,6 +160,8 @@ pub struct StageVariable {
     pub semantic: Box<str>,
     /// The semantic's index for each signature row.
     pub indices: Vec<u32>,
+    /// `TEXCOORD0`, as opposed to `TEXCOORD`. Vulkan's names and their order tell the two apart.
+    pub index_is_written: bool,
     pub system_value: Option<SystemValue>,
     pub rate: Rate,
     pub interpolation: Interpolation,

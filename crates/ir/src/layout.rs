@@ -70,7 +70,7 @@ impl Rules {
 
     fn array(self, element: Layout, length: u32) -> Layout {
         let align = if self.pads_aggregates() { element.align.max(REGISTER) } else { element.align };
-        let stride = round_up(element.size, align);
+        let stride = round_up(element.size.max(u32::from(matches!(self, Rules::Std140 | Rules::RelaxedStd140))), align);
         let last = if self == Rules::CBuffer { element.size } else { stride };
         let size = length.checked_sub(1).map_or(0, |others| stride.saturating_mul(others).saturating_add(last));
         Layout { size, align, stride }
@@ -78,8 +78,9 @@ impl Rules {
 
     fn place_fields(self, cx: &Context, record: &StructType, mut place: impl FnMut(u32)) -> Layout {
         let (mut end, mut align) = (0, if self.pads_aggregates() { REGISTER } else { 1 });
-        if self == Rules::CBuffer {
-            // Members without an offset of their own follow all those with one.
+        // A member without an offset of its own follows all those with one, or else just the member before it.
+        let follows_all = if cx.target.is_spirv() { &*record.name == "$Globals" } else { self == Rules::CBuffer };
+        if follows_all {
             let end_of = |field: &Field| Some(field.offset?.saturating_add(self.field_layout(cx, field).size));
             end = record.fields.iter().filter_map(end_of).max().unwrap_or(0);
         }
@@ -87,7 +88,7 @@ impl Rules {
             let layout = self.field_layout(cx, field);
             let offset = field.offset.unwrap_or_else(|| self.next_offset(cx, end, field.ty, layout));
             place(offset);
-            end = end.max(offset.saturating_add(layout.size));
+            end = offset.saturating_add(layout.size).max(if follows_all { end } else { 0 });
             align = align.max(layout.align);
         }
         Layout { size: if self == Rules::CBuffer { end } else { round_up(end, align) }, align, stride: 0 }
@@ -97,10 +98,20 @@ impl Rules {
         let packed = match self {
             Rules::CBuffer if layout.size == 0 => return end,
             Rules::CBuffer => round_up(end, layout.align),
-            Rules::RelaxedStd140 | Rules::RelaxedStd430 if cx.types.lanes(ty) > 1 => round_up(end, layout.stride),
+            Rules::RelaxedStd140 | Rules::RelaxedStd430 if is_one_vector(cx, ty) && layout.stride <= 4 => {
+                round_up(end, layout.stride)
+            }
             _ => return round_up(end, layout.align),
         };
         if (packed % REGISTER).saturating_add(layout.size) > REGISTER { round_up(packed, REGISTER) } else { packed }
+    }
+}
+
+/// A vector, or a matrix with one row or one column.
+fn is_one_vector(cx: &Context, ty: Type) -> bool {
+    match cx.types[ty] {
+        TypeData::Matrix { row, rows } => rows == 1 || cx.types.lanes(row) == 1,
+        _ => cx.types.lanes(ty) > 1,
     }
 }
 
