@@ -12,6 +12,8 @@ pub struct Output {
     pub object: Vec<u8>,
     /// Warnings and notes.
     pub diagnostics: Vec<Diagnostic>,
+    /// Every file that was included, once each, in the order read.
+    pub includes: Vec<String>,
     /// What `-print-after-all` prints.
     pub trace: String,
     /// Under `-ftime-report`, how long each phase took.

@@ -1,7 +1,7 @@
 //! A stack deep enough for the nesting limits, whatever the caller's thread has.
 
 /// Reserved, not committed: only the pages that are touched cost anything.
-const SIZE: usize = if cfg!(debug_assertions) { 128 << 20 } else { 32 << 20 };
+const SIZE: usize = if cfg!(debug_assertions) { 256 << 20 } else { 64 << 20 };
 
 /// Switches stacks on the same thread, so that callbacks run where their owner expects.
 pub fn on_deep_stack<R>(work: impl FnOnce() -> R) -> R {

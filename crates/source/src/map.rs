@@ -149,6 +149,11 @@ impl SourceMap {
         loc
     }
 
+    /// The text from `loc`, which is in a file, to that file's end.
+    pub fn text_from(&self, loc: Loc) -> &str {
+        self.locate(loc).map_or("", |(id, offset)| &self.file(id).text[offset as usize..])
+    }
+
     pub fn position(&self, loc: Loc) -> Option<Position<'_>> {
         let (id, offset) = self.locate(loc)?;
         let file = self.file(id);

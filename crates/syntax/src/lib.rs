@@ -1,7 +1,9 @@
 //! HLSL text to an untyped tree: the lexer, the preprocessor and the parser.
 
 pub mod ast;
+mod lexer;
 pub mod parser;
+pub mod preprocess;
 pub mod symbols;
 pub mod token;
 

@@ -1,6 +1,6 @@
 //! What the preprocessor hands to the parser.
 
-use hlslc_source::{Loc, Symbol};
+use hlslc_source::{Loc, Names, Symbol};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Token {
@@ -12,6 +12,16 @@ pub struct Token {
 }
 
 const _: () = assert!(size_of::<Token>() == 12);
+
+impl Token {
+    pub fn end(loc: Loc) -> Self {
+        Token { kind: TokenKind::End, flags: TokenFlags::empty(), symbol: Symbol::default(), loc }
+    }
+
+    pub fn spelling(self, names: &Names) -> &str {
+        self.kind.punctuation().unwrap_or_else(|| &names[self.symbol])
+    }
+}
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
@@ -29,7 +39,7 @@ macro_rules! token_kinds {
         pub enum TokenKind {
             /// An identifier or a keyword.
             Name,
-            /// A preprocessing number, so `1.0f`, `1.#INF` and `1.xxx` are one token each.
+            /// A preprocessing number, so `1.0f` and `1.#INF` are one token each. It stops before the `.` of `1.xxx`.
             Number,
             /// Spelt with its quotes and escapes.
             String,
@@ -44,6 +54,11 @@ macro_rules! token_kinds {
         }
 
         impl TokenKind {
+            /// Whether a token of this kind has a symbol.
+            pub fn has_spelling(self) -> bool {
+                (self as u8) < Self::End as u8
+            }
+
             pub fn punctuation(self) -> Option<&'static str> {
                 match self {
                     $(Self::$name => Some($text),)*

@@ -3,17 +3,22 @@
 mod dxil;
 mod hlsl;
 mod llvm;
+mod preprocess;
 mod settings;
 mod spirv;
 mod warnings;
 
+use std::io;
+use std::path::Path;
 use std::time::Instant;
 
 use hlslc_flags::{Arguments, Flag};
 use hlslc_ir::Module;
-use hlslc_source::{Diagnostics, Loc, SourceMap};
+use hlslc_source::{Diagnostics, FileId, Loc, SourceMap};
+use hlslc_syntax::preprocess::{Preprocessed, WarningPragma};
 
-use crate::{Diagnostic, Error, Options, Output, Severity};
+use crate::stack::on_deep_stack;
+use crate::{Diagnostic, Error, FileSystem, Includes, Options, Output, Severity, Source};
 use settings::Settings;
 
 /// One compilation. A phase that gives `None` has reported an error.
@@ -22,6 +27,7 @@ struct Job<'a> {
     settings: Settings<'a>,
     sources: SourceMap,
     diagnostics: Diagnostics,
+    warning_pragmas: Vec<WarningPragma>,
     output: Output,
     /// When the current phase began, under `-ftime-report`.
     phase_start: Option<Instant>,
@@ -43,19 +49,48 @@ impl Job<'_> {
     }
 }
 
-/// Compiles `source`. A `name` that ends in `.ll` means LLVM IR.
-pub fn compile(name: &str, source: &str, options: &Options) -> Result<Output, Error> {
-    let args = &options.args;
+/// Compiles `source`, which can include only the headers that come with the compiler.
+///
+/// `name` appears in diagnostics and debug information. If it ends in `.ll`, the source is LLVM IR.
+pub fn compile(name: &str, source: impl Into<Source>, options: &Options) -> Result<Output, Error> {
+    compile_with_includes(name, source, options, |_: &str| Err(io::ErrorKind::NotFound.into()))
+}
+
+/// Compiles the file at `path`, reading it and what it includes from disk.
+pub fn compile_file(path: impl AsRef<Path>, options: &Options) -> Result<Output, Error> {
+    let (name, mut files) = (path.as_ref().to_string_lossy(), &FileSystem::default());
+    let source = files.read(&name).map_err(|error| Error::new(format!("cannot read `{name}`: {error}")))?;
+    compile_with_includes(&name, source, options, files)
+}
+
+/// Like [`compile`], with `includes` supplying the included files. They are looked for beside `name` first.
+pub fn compile_with_includes(
+    name: &str,
+    source: impl Into<Source>,
+    options: &Options,
+    mut includes: impl Includes,
+) -> Result<Output, Error> {
+    run(name, source.into(), &options.args, &mut includes)
+}
+
+fn run(name: &str, source: Source, args: &Arguments, includes: &mut dyn Includes) -> Result<Output, Error> {
+    let is_llvm = name.ends_with(".ll");
     let mut job = Job {
         args,
-        settings: Settings::new(args, name.ends_with(".ll")).map_err(Error::new)?,
+        settings: Settings::new(args, is_llvm).map_err(Error::new)?,
         sources: SourceMap::default(),
         diagnostics: Diagnostics::default(),
+        warning_pragmas: Vec::new(),
         output: Output::default(),
         phase_start: args.has(Flag::TimeReport).then(Instant::now),
     };
-    let object = crate::stack::on_deep_stack(|| back_end(front_end(name, source, &mut job)?, &mut job));
-    let reported = warnings::apply(args, job.diagnostics.into_vec());
+    let main = job.sources.add_file(name.to_owned(), source.0, Loc::NONE);
+    let main = main.ok_or_else(|| Error::new("the source is too large"))?;
+    let object =
+        on_deep_stack(|| if is_llvm { from_llvm(main, &mut job) } else { from_hlsl(main, includes, &mut job) });
+
+    let mut reported = job.diagnostics.into_vec();
+    warnings::apply(&mut reported, args, &job.warning_pragmas, &job.sources);
     let diagnostics: Vec<_> =
         reported.into_iter().map(|inner| Diagnostic::new(inner, &job.sources, job.settings.style)).collect();
     match (object, diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)) {
@@ -65,17 +100,20 @@ pub fn compile(name: &str, source: &str, options: &Options) -> Result<Output, Er
     }
 }
 
-fn front_end(name: &str, source: &str, job: &mut Job) -> Option<Module> {
-    let Some(file) = job.sources.add_file(name.to_owned(), source.into(), Loc::NONE) else {
-        return job.fail("the source is too large");
-    };
-    if name.ends_with(".ll") {
-        let module = llvm::read(file, job);
-        return job.finish_phase("read LLVM IR").and(module);
-    }
-    let input = hlsl::Input { tokens: Vec::new(), names: hlslc_syntax::symbols::new_names(), root_signature: None };
+fn from_llvm(main: FileId, job: &mut Job) -> Option<Vec<u8>> {
+    let module = llvm::read(main, job);
+    back_end(job.finish_phase("read LLVM IR").and(module)?, job)
+}
+
+fn from_hlsl(main: FileId, includes: &mut dyn Includes, job: &mut Job) -> Option<Vec<u8>> {
+    let mut preprocessed = preprocess::run(main, includes, job);
+    job.warning_pragmas = std::mem::take(&mut preprocessed.warning_pragmas);
     job.finish_phase("preprocess")?;
-    hlsl::translate(input, job)
+    if job.args.has(Flag::Preprocess) {
+        return Some(hlslc_syntax::preprocess::print(&preprocessed, &job.sources).into_bytes());
+    }
+    let Preprocessed { tokens, names, root_signature, .. } = preprocessed;
+    back_end(hlsl::translate(hlsl::Input { tokens, names, root_signature }, job)?, job)
 }
 
 fn back_end(module: Module, job: &mut Job) -> Option<Vec<u8>> {
@@ -94,5 +132,5 @@ pub fn disassemble(object: &[u8]) -> Result<String, Error> {
     const SPIRV_MAGIC: u32 = 0x0723_0203;
     let disassemble =
         if object.starts_with(&SPIRV_MAGIC.to_le_bytes()) { spirv::disassemble } else { dxil::disassemble };
-    crate::stack::on_deep_stack(|| disassemble(object)).map_err(Error::new)
+    on_deep_stack(|| disassemble(object)).map_err(Error::new)
 }

@@ -1,0 +1,70 @@
+//! The preprocessor's flags, and its way to the caller's files.
+
+use std::io::ErrorKind;
+use std::sync::Arc;
+
+use hlslc_flags::Flag;
+use hlslc_source::FileId;
+use hlslc_syntax::preprocess::{self, Files, Options, Preprocessed};
+
+use super::Job;
+use crate::Includes;
+
+/// The headers that come with the compiler, by the name that `#include` gives.
+const BUILT_IN_HEADERS: &[(&str, &str)] = &[];
+
+pub fn run(main: FileId, includes: &mut dyn Includes, job: &mut Job) -> Preprocessed {
+    let (args, settings) = (job.args, &job.settings);
+    let root_signature_entry = settings.root_signature_only.then_some(settings.entry);
+    let options = Options {
+        defines: args.values(Flag::Define).collect(),
+        include_dirs: args.values(Flag::IncludeDir).collect(),
+        version: settings.version,
+        stage: settings.target.stage as u8,
+        model: settings.target.model.0,
+        native_16bit: settings.target.native_16bit,
+        spirv: settings.target.is_spirv().then(|| spirv_minor_version(args.value(Flag::SpvTargetEnv))),
+        root_signature_macro: root_signature_entry.or(args.value(Flag::RootSignatureDefine)),
+        ignore_line_directives: args.has(Flag::IgnoreLineDirectives),
+        legacy_pasting: args.has(Flag::LegacyMacroExpansion),
+        keep_pragmas: args.has(Flag::Preprocess),
+    };
+    let mut files = Recorder { includes, read: &mut job.output.includes };
+    preprocess::preprocess(main, &options, &mut files, &mut job.sources, &mut job.diagnostics)
+}
+
+fn spirv_minor_version(environment: Option<&str>) -> u8 {
+    match environment {
+        None | Some("vulkan1.0") => 0,
+        Some("vulkan1.1") => 3,
+        Some("vulkan1.1spirv1.4") => 4,
+        Some("vulkan1.2" | "universal1.5") => 5,
+        Some(_) => 6,
+    }
+}
+
+struct Recorder<'a> {
+    includes: &'a mut dyn Includes,
+    read: &'a mut Vec<String>,
+}
+
+impl Files for Recorder<'_> {
+    fn read(&mut self, path: &str) -> Result<Option<Arc<str>>, String> {
+        match self.includes.read(path) {
+            Ok(source) => {
+                self.read.push(path.to_owned());
+                Ok(Some(source.0))
+            }
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            Err(error) => Err(error.to_string()),
+        }
+    }
+
+    fn correct_case(&mut self, path: &str) -> Option<String> {
+        self.includes.correct_case(path)
+    }
+
+    fn built_in(&self, name: &str) -> Option<&'static str> {
+        BUILT_IN_HEADERS.iter().find(|header| header.0 == name).map(|header| header.1)
+    }
+}
