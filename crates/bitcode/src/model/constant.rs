@@ -39,6 +39,13 @@ impl ConstantKind {
 
 impl Module {
     pub fn constant(&mut self, ty: TypeId, kind: ConstantKind) -> Value {
+        // LLVM 3.7 has no data form for these element types.
+        if let ConstantKind::Data(elements) = &kind
+            && let Some(element @ (TypeId::F16 | TypeId::I1)) = self.member_type(ty, 0)
+        {
+            let members = elements.iter().map(|&bits| self.scalar(element, bits)).collect();
+            return self.constant(ty, ConstantKind::Aggregate(members));
+        }
         Value::Const(ConstId(self.constants.insert_full(Constant { ty, kind }).0 as u32))
     }
 

@@ -15,9 +15,12 @@ macro_rules! ids {
     )*};
 }
 
-/// Declares an enum from rows of variant, code in the bitcode, and spelling in LLVM's text.
+/// Declares an enum from rows of variant, code in the bitcode, and spelling (by default, the variant's name).
 macro_rules! coded {
-    ($(#[$doc:meta])* $name:ident { $($variant:ident = $code:literal $text:literal),* $(,)? }) => {
+    ($(#[$doc:meta])* $name:ident { $($variant:ident = $code:literal),* $(,)? }) => {
+        coded!($(#[$doc])* $name { $($variant = $code stringify!($variant)),* });
+    };
+    ($(#[$doc:meta])* $name:ident { $($variant:ident = $code:literal $text:expr),* $(,)? }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
         pub enum $name {
