@@ -4,6 +4,7 @@ mod dxil;
 mod hlsl;
 mod llvm;
 mod preprocess;
+mod root_signature;
 mod settings;
 mod spirv;
 mod warnings;
@@ -113,6 +114,9 @@ fn from_hlsl(main: FileId, includes: &mut dyn Includes, job: &mut Job) -> Option
         return Some(hlslc_syntax::preprocess::print(&preprocessed, &job.sources).into_bytes());
     }
     let Preprocessed { tokens, names, root_signature, .. } = preprocessed;
+    if job.settings.root_signature_only {
+        return root_signature::compile(root_signature, job);
+    }
     back_end(hlsl::translate(hlsl::Input { tokens, names, root_signature }, job)?, job)
 }
 
