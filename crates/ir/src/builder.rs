@@ -76,7 +76,7 @@ impl<'a> Builder<'a> {
 
     #[inline]
     pub fn emit(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
-        self.append(op, ty, args)
+        crate::fold::fold(self, op, ty, args).unwrap_or_else(|| self.append(op, ty, args))
     }
 
     pub fn terminate(&mut self, terminator: Terminator) {

@@ -20,6 +20,7 @@ mod constant;
 mod context;
 mod dominators;
 mod entry;
+pub mod fold;
 mod function;
 mod intrinsic;
 pub mod layout;
