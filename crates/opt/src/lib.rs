@@ -1,34 +1,34 @@
-//! The passes that serve both targets.
+//! The passes that serve both targets. [`optimize`] runs them in order.
+//!
+//! Every pass takes and leaves a reducible function without aliases. None moves, merges or duplicates a convergent
+//! or writing instruction across a branch, and none threads jumps or rotates loops, so control flow stays close to
+//! the source.
+//!
+//! After [`optimize`]:
+//! - Nothing is called but externals, and internal functions are empty.
+//! - Statics and locals are values, except dynamically indexed arrays, which hold no structs, and locals whose
+//!   address is given away.
+//! - No struct or array is a value, except results, gather offsets and arguments of externals.
+//! - Only vectors are indexed dynamically as values.
+//! - Each handle and pointer leads straight to its one resource or variable.
+//! - No `Precise` or `NonUniform` marker is left, and each loop has a preheader and one latch.
 
-use hlslc_ir::{Context, Function, Module};
-use hlslc_source::Diagnostics;
+mod aggregates;
+mod copy;
+mod dead_code;
+mod handles;
+mod inline;
+mod loops;
+mod memory;
+mod pipeline;
+mod precise;
+mod simplify;
 
-/// Told the name of each pass that has run, for verifying, printing and timing.
-pub type Observer<'a> = &'a mut dyn FnMut(&'static str, &Module);
-
-/// Runs the whole pipeline. Level 0 runs only what legality needs.
-pub fn optimize(_module: &mut Module, _level: u8, _diagnostics: &mut Diagnostics, _after_pass: Observer) {}
-
-/// Folds, numbers values and tidies the control-flow graph.
-pub fn simplify(_cx: &mut Context, _func: &mut Function) {}
-
-/// Removes the instructions, lanes, branches and loops that nothing observes.
-pub fn remove_dead_code(_cx: &mut Context, _func: &mut Function) {}
-
-/// Turns local variables into values.
-pub fn promote(_cx: &mut Context, _func: &mut Function) {}
-
-/// Leaves no struct or array as a value.
-pub fn split_aggregates(_cx: &mut Context, _func: &mut Function) {}
-
-/// Lets indices flow through phis and selects in place of handles and resource pointers.
-pub fn resolve_handles(_cx: &mut Context, _func: &mut Function, _diagnostics: &mut Diagnostics) {}
-
-pub struct Pass {
-    pub name: &'static str,
-    pub summary: &'static str,
-    pub run: fn(&mut Module, &mut Diagnostics),
-}
-
-/// The passes that `hlslc opt` runs by name.
-pub const PASSES: &[Pass] = &[];
+pub use aggregates::split_aggregates;
+pub use dead_code::remove_dead_code;
+pub use handles::resolve_handles;
+pub use inline::inline;
+pub use loops::normalize_loops;
+pub use memory::promote;
+pub use pipeline::{Observer, PASSES, Pass, optimize};
+pub use simplify::{Effort, simplify, simplify_with};

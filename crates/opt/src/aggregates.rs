@@ -1,0 +1,346 @@
+//! Splitting of struct and array values, on demand: only the parts that are used are ever made.
+//!
+//! A part is made right after the instruction that it is a part of, so a load still reads memory at the same moment.
+
+use std::collections::VecDeque;
+
+use hlslc_ir::{
+    AddressSpace, Args, Block, Builder, Context, Field, Function, Global, Inst, Op, Predicate, Terminator, Type,
+    TypeData, Value,
+};
+use rustc_hash::FxHashMap;
+
+use crate::dead_code::remove_unused;
+use crate::memory::contains_handle;
+
+/// Afterwards no struct or array is loaded, stored, built or merged, unless an instruction needs it whole, and no
+/// array or matrix is indexed dynamically as a value.
+pub fn split_aggregates(cx: &mut Context, func: &mut Function) {
+    if !func.placed_insts().any(|value| has_work(cx, func, value)) {
+        return;
+    }
+    let order = func.remove_unreachable_blocks();
+    let scratch = func.add_block();
+    let original_count = func.insts.len();
+    let mut splitter = Splitter {
+        b: Builder::new(cx, func, scratch),
+        parts: FxHashMap::default(),
+        homes: FxHashMap::default(),
+        unfinished: VecDeque::new(),
+        additions: Vec::new(),
+        anchors: Vec::new(),
+        original_count,
+    };
+    for &block in &order {
+        for position in 0..splitter.b.func[block].insts.len() {
+            splitter.visit(splitter.b.func[block].insts[position]);
+        }
+    }
+    for &block in &order {
+        splitter.rebuild_result(block);
+    }
+    splitter.finish_merges();
+    splitter.place_additions(&order);
+
+    func.resolve_aliases();
+    let is_leftover = |&value: &Value| {
+        let inst = &func[value];
+        is_split(cx, inst) || (inst.op == Op::Extract && cx.types.is_aggregate(inst.ty))
+    };
+    remove_unused(func, func.placed_insts().filter(is_leftover).collect());
+}
+
+fn has_work(cx: &Context, func: &Function, value: Value) -> bool {
+    let inst = &func[value];
+    match inst.op {
+        Op::Store => cx.types.is_aggregate(func.type_of(cx, inst.args[1])),
+        Op::Extract | Op::Insert if cx.as_u32(inst.args[inst.args.len() - 1]).is_none() => {
+            !matches!(cx.types[func.type_of(cx, inst.args[0])], TypeData::Vector(..))
+        }
+        _ => is_split(cx, inst),
+    }
+}
+
+/// Whether the instruction gives way to its parts. Any other aggregate is opaque, and stays.
+fn is_split(cx: &Context, inst: &Inst) -> bool {
+    matches!(inst.op, Op::Load | Op::Phi | Op::Select | Op::Construct | Op::Insert | Op::Handle(_))
+        && cx.types.is_aggregate(inst.ty)
+}
+
+/// The original instruction that an addition follows; `None` for the start of the function.
+type Anchor = Option<Value>;
+
+struct Splitter<'a> {
+    /// Builds into a block of its own, from which instructions go to `additions`.
+    b: Builder<'a>,
+    parts: FxHashMap<(Value, u32), Value>,
+    /// Where each dynamically indexed array lies in memory.
+    homes: FxHashMap<Value, Value>,
+    /// New phis and selects that still lack their operands, each with its whole and its index in that.
+    /// Putting them off ends cycles, and keeps long chains off the stack.
+    unfinished: VecDeque<(Value, Value, u32)>,
+    additions: Vec<(Anchor, Value)>,
+    /// Of the instructions made here.
+    anchors: Vec<Anchor>,
+    original_count: usize,
+}
+
+impl Splitter<'_> {
+    /// What `build` makes goes after `model` and all that has gone there before.
+    fn after<T>(&mut self, model: Value, build: impl FnOnce(&mut Builder) -> T) -> T {
+        let anchor = match self.b.func.inst(model) {
+            None | Some(Inst { op: Op::Param(_), .. }) => None,
+            Some(_) => model.index().checked_sub(self.original_count).map_or(Some(model), |new| self.anchors[new]),
+        };
+        if !model.is_const() {
+            self.b.imitate(model);
+        }
+        let result = build(&mut self.b);
+        self.anchors.resize(self.b.func.insts.len() - self.original_count, anchor);
+        self.additions.extend(self.b.func[self.b.block].insts.drain(..).map(|value| (anchor, value)));
+        result
+    }
+
+    fn is_aggregate(&self, value: Value) -> bool {
+        self.b.cx.types.is_aggregate(self.b.type_of(value))
+    }
+
+    fn visit(&mut self, value: Value) {
+        self.b.func.resolve_operands(value);
+        let Inst { op, ref args, .. } = self.b.func[value];
+        let is_matrix = |value| matches!(self.b.cx.types[self.b.type_of(value)], TypeData::Matrix { .. });
+        let replacement = match (op, &args[..]) {
+            (Op::Extract, &[whole, index]) => match self.b.cx.as_u32(index) {
+                Some(index) if self.is_aggregate(whole) && !self.is_opaque(whole) => self.part(whole, index),
+                None if self.is_aggregate(whole) || is_matrix(whole) => self.dynamic_part(value, whole, index),
+                _ => return,
+            },
+            (Op::Insert, &[whole, row, index]) if is_matrix(whole) && self.b.cx.as_u32(index).is_none() => {
+                self.after(value, |b| {
+                    let mut rows = b.parts(whole);
+                    for (old, position) in rows.iter_mut().zip(0..) {
+                        let is_chosen = is_index(b, index, position);
+                        *old = b.select(is_chosen, row, *old);
+                    }
+                    b.construct(b.type_of(whole), &rows)
+                })
+            }
+            (Op::Store, &[pointer, stored]) if self.is_aggregate(stored) => {
+                self.store(value, pointer, stored);
+                self.b.cx.undef(Type::VOID)
+            }
+            (Op::Intrinsic(_) | Op::External(_) | Op::Call(_), _) => return self.rebuild_operands(value),
+            _ => return,
+        };
+        self.b.func.replace(value, replacement);
+    }
+
+    fn is_opaque(&self, value: Value) -> bool {
+        self.b.func.inst(value).is_some_and(|inst| !is_split(self.b.cx, inst))
+    }
+
+    /// An instruction that needs an aggregate whole gets a fresh `Construct`, and follows it as an addition.
+    fn rebuild_operands(&mut self, value: Value) {
+        let is_built = |this: &Self, arg: Value| !arg.is_const() && this.is_aggregate(arg) && !this.is_opaque(arg);
+        if self.b.func[value].args.iter().any(|&arg| is_built(self, arg)) {
+            let mut inst = self.b.func[value].clone();
+            for arg in &mut inst.args {
+                if is_built(self, *arg) {
+                    *arg = self.rebuild(value, *arg);
+                }
+            }
+            let moved = self.after(value, |b| b.append(inst.op, inst.ty, &inst.args));
+            self.b.func.replace(value, moved);
+        }
+    }
+
+    fn rebuild_result(&mut self, block: Block) {
+        if let Terminator::Return(Some(result)) = self.b.func[block].terminator {
+            let result = self.b.func.resolve(result);
+            self.b.func[block].terminator = Terminator::Return(Some(self.rebuild(result, result)));
+        }
+    }
+
+    fn rebuild(&mut self, user: Value, whole: Value) -> Value {
+        if whole.is_const() || !self.is_aggregate(whole) || self.is_opaque(whole) {
+            return whole;
+        }
+        let ty = self.b.type_of(whole);
+        let mut parts = Args::new();
+        for index in 0..self.b.cx.types.part_count(ty).unwrap_or(0) {
+            let part = self.part(whole, index);
+            parts.push(self.rebuild(user, part));
+        }
+        self.after(user, |b| b.construct(ty, &parts))
+    }
+
+    /// `place` is the instruction that the stores follow.
+    fn store(&mut self, place: Value, pointer: Value, value: Value) {
+        let ty = self.b.type_of(value);
+        let is_local =
+            || self.b.func.inst(self.b.func.root(pointer)).is_some_and(|root| matches!(root.op, Op::Alloca(_)));
+        if self.b.cx.is_undef(value) && is_local() {
+            return;
+        }
+        if !self.b.cx.types.is_aggregate(ty) {
+            self.after(place, |b| b.store(pointer, value));
+            return;
+        }
+        for index in 0..self.b.cx.types.part_count(ty).unwrap_or(0) {
+            let (part, index) = (self.part(value, index), self.b.cx.u32(index));
+            let pointer = self.after(place, |b| b.element(ty, pointer, index));
+            self.store(place, pointer, part);
+        }
+    }
+
+    fn part(&mut self, mut whole: Value, index: u32) -> Value {
+        let ty = self.b.cx.types.part(self.b.type_of(whole), index);
+        loop {
+            whole = self.b.func.resolve(whole);
+            let Some(inst) = self.b.func.inst(whole) else {
+                return self.b.cx.constant_part(whole, index).unwrap_or_else(|| self.b.cx.undef(ty));
+            };
+            whole = match inst.op {
+                Op::Construct => match inst.args.get(index as usize) {
+                    Some(&part) => return self.b.func.resolve(part),
+                    None => return self.b.cx.undef(ty),
+                },
+                Op::Insert => match self.b.cx.as_u32(self.b.func.resolve(inst.args[2])) {
+                    Some(written) if written == index => return self.b.func.resolve(inst.args[1]),
+                    Some(_) => inst.args[0],
+                    None => break,
+                },
+                _ => break,
+            };
+        }
+        if let Some(&part) = self.parts.get(&(whole, index)) {
+            return part;
+        }
+        let part = self.make_part(whole, index, ty);
+        self.parts.insert((whole, index), part);
+        part
+    }
+
+    fn make_part(&mut self, whole: Value, index: u32, ty: Type) -> Value {
+        let Inst { op, ty: container, ref args, .. } = self.b.func[whole];
+        let args: Args = args.iter().map(|&arg| self.b.func.resolve(arg)).collect();
+        let part = self.after(whole, |b| match op {
+            Op::Phi | Op::Select => b.append(op, ty, &args),
+            Op::Insert => {
+                let is_written = is_index(b, args[2], index);
+                b.append(Op::Select, ty, &[is_written, args[1], args[0]])
+            }
+            Op::Load => {
+                let index = b.cx.u32(index);
+                let pointer = b.element(container, args[0], index);
+                b.load(ty, pointer)
+            }
+            _ => b.extract(whole, index),
+        });
+        if matches!(op, Op::Phi | Op::Select | Op::Insert) {
+            self.unfinished.push_back((part, whole, index));
+        }
+        part
+    }
+
+    /// In the order of their making, so that a whole is finished before its parts.
+    fn finish_merges(&mut self) {
+        while let Some((merge, whole, index)) = self.unfinished.pop_front() {
+            if self.b.func[whole].op == Op::Insert {
+                self.b.func[merge].args[2] = self.part(self.b.func[whole].args[0], index);
+                continue;
+            }
+            for position in usize::from(self.b.func[whole].op == Op::Select)..self.b.func[whole].args.len() {
+                self.b.func[merge].args[position] = self.part(self.b.func[whole].args[position], index);
+            }
+        }
+    }
+
+    fn dynamic_part(&mut self, user: Value, whole: Value, index: Value) -> Value {
+        let (container, ty) = (self.b.type_of(whole), self.b.func[user].ty);
+        if self.b.func.inst(whole).is_some_and(|inst| matches!(inst.op, Op::Handle(_))) {
+            return self.after(user, |b| b.extract_dynamic(whole, index));
+        }
+        let in_place = self.b.func.operands_of(whole, Op::Load).map(|[pointer]| pointer);
+        let in_place = in_place.filter(|&pointer| self.b.func.is_read_only(self.b.cx, pointer));
+        let count = self.b.cx.types.part_count(container).unwrap_or(0);
+        // Handles cannot lie in memory, and a matrix has few rows.
+        if in_place.is_none() && (!self.is_aggregate(whole) || count <= 1 || contains_handle(&self.b.cx.types, ty)) {
+            let mut chosen = self.b.cx.undef(ty);
+            for position in 0..count {
+                let part = if self.is_aggregate(whole) { Some(self.part(whole, position)) } else { None };
+                chosen = self.after(user, |b| {
+                    let part = part.unwrap_or_else(|| b.extract(whole, position));
+                    let is_chosen = if position == 0 { b.cx.bool(true) } else { is_index(b, index, position) };
+                    b.select(is_chosen, part, chosen)
+                });
+            }
+            return chosen;
+        }
+        let home = in_place.unwrap_or_else(|| self.home(whole));
+        self.after(user, |b| {
+            let pointer = b.element(container, home, index);
+            b.load(ty, pointer)
+        })
+    }
+
+    /// A constant global for a constant, else a local that is filled where the array is made.
+    fn home(&mut self, array: Value) -> Value {
+        if let Some(&home) = self.homes.get(&array) {
+            return home;
+        }
+        let ty = self.b.type_of(array);
+        let home = if array.is_const() {
+            constant_global(self.b.cx, ty, array)
+        } else {
+            let start = self.b.cx.undef(ty);
+            let local = self.after(start, |b| b.append(Op::Alloca(ty), Type::PTR, &[]));
+            self.store(array, local, array);
+            local
+        };
+        self.homes.insert(array, home);
+        home
+    }
+
+    fn place_additions(&mut self, order: &[Block]) {
+        let slot = |anchor: Anchor| anchor.map_or(0, |value| value.index() + 1);
+        self.additions.sort_by_key(|&(anchor, _)| slot(anchor));
+        let mut starts = vec![0; self.original_count + 2];
+        self.additions.iter().for_each(|&(anchor, _)| starts[slot(anchor) + 1] += 1);
+        (1..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
+        let following =
+            |anchor| self.additions[starts[slot(anchor)]..starts[slot(anchor) + 1]].iter().map(|pair| pair.1);
+
+        let func = &mut *self.b.func;
+        for &block in order {
+            let mut insts = Vec::with_capacity(func[block].insts.len());
+            if block == Function::ENTRY {
+                insts.extend(following(None));
+            }
+            let (old, phi_count) = (&func[block].insts, func.phis(block).len());
+            for (position, &value) in old.iter().enumerate() {
+                insts.push(value);
+                insts.extend(following(Some(value)));
+                if position + 1 == phi_count {
+                    insts.sort_by_key(|&value| func[value].op != Op::Phi);
+                }
+            }
+            func[block].insts = insts;
+        }
+    }
+}
+
+fn is_index(b: &mut Builder, index: Value, position: u32) -> Value {
+    let position = b.cx.int(b.type_of(index), position.into());
+    b.compare(Predicate::Eq, index, position)
+}
+
+fn constant_global(cx: &mut Context, ty: Type, contents: Value) -> Value {
+    let existing = cx.globals.iter().find(|(_, global)| global.is_constant && global.initializer == Some(contents));
+    let id = existing.map(|(id, _)| id).unwrap_or_else(|| {
+        let field = Field { name: format!("table.{}", cx.globals.len()).into(), ..Field::unnamed(ty) };
+        let global = Global::new(field, hlslc_source::Loc::NONE, AddressSpace::Private);
+        cx.globals.push(Global { initializer: Some(contents), is_constant: true, ..global })
+    });
+    cx.global_address(id)
+}

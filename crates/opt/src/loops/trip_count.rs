@@ -1,0 +1,247 @@
+//! Finding how often a loop runs, by running just the instructions that its branches depend on.
+
+use cranelift_entity::EntityRef;
+use hlslc_ir::fold::evaluate;
+use hlslc_ir::{Args, BinaryOp, Block, Context, Dominators, Function, LoopId, Loops, Op, Predicate, Type, Value};
+use smallvec::SmallVec;
+
+use super::exits::real_exit;
+use crate::copy::taken_successor;
+
+/// How long a loop is followed although none of its exit tests is known, in case a comparison will settle one.
+const MAX_GUESSED_PASSES: u32 = 1 << 10;
+
+#[derive(Clone, Copy)]
+pub(super) struct TripCount {
+    /// How often the header runs.
+    pub passes: u32,
+    /// A test that compares two offsets from one unknown base, so that folding will not see its outcome.
+    pub relative_test: Option<Block>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Known {
+    Nothing,
+    Constant(Value),
+    /// A value from before the loop, or a lane of one, plus a constant.
+    Offset(Base, i64),
+}
+
+type Base = (Value, Option<u32>);
+
+/// Its tables are shared by the loops of one function.
+pub(super) struct Simulator<'a> {
+    func: &'a Function,
+    dominators: &'a Dominators,
+    loops: &'a Loops,
+    /// By instruction: its block.
+    block_of: Vec<Block>,
+    /// By instruction: the last loop whose branches were found to depend on it.
+    needed_by: Vec<Option<LoopId>>,
+    known: Vec<Known>,
+    /// By block: the last pass that reached it, and the one successor that it then took.
+    visits: Vec<(u32, Option<Block>)>,
+    pass: u32,
+    compared_offsets: bool,
+}
+
+impl<'a> Simulator<'a> {
+    pub fn new(func: &'a Function, dominators: &'a Dominators, loops: &'a Loops) -> Self {
+        let mut block_of = vec![Function::ENTRY; func.insts.len()];
+        for &block in dominators.order() {
+            func[block].insts.iter().for_each(|value| block_of[value.index()] = block);
+        }
+        let (needed_by, known) = (vec![None; func.insts.len()], vec![Known::Nothing; func.insts.len()]);
+        let visits = vec![(0, None); func.blocks.len()];
+        Simulator { func, dominators, loops, block_of, needed_by, known, visits, pass: 0, compared_offsets: false }
+    }
+
+    /// Gives up after `limit` passes.
+    pub fn trip_count(&mut self, cx: &mut Context, id: LoopId, limit: u32) -> Option<TripCount> {
+        let (func, this) = (self.func, &self.loops[id]);
+        self.find_needed(cx, id);
+        let is_needed = |value: &Value| self.needed_by[value.index()] == Some(id);
+        let slice: Vec<SmallVec<[Value; 4]>> =
+            this.blocks.iter().map(|&block| func[block].insts.iter().copied().filter(is_needed).collect()).collect();
+        let back_edge = func.edge_index(this.latches[0], this.header)?;
+        let mut relative_test = None;
+        for passes in 1..=limit {
+            let edge = if passes == 1 { 1 - back_edge } else { back_edge };
+            let phis = slice[0].iter().take_while(|&&value| func[value].op == Op::Phi);
+            let incoming: SmallVec<[(Value, Known); 4]> =
+                phis.map(|&phi| (phi, self.value(cx, func[phi].args[edge]))).collect();
+            if passes > 1 && incoming.iter().all(|&(phi, known)| self.known[phi.index()] == known) {
+                return None;
+            }
+            incoming.iter().for_each(|&(phi, known)| self.known[phi.index()] = known);
+
+            self.pass += 1;
+            let (mut knows_exit, mut knows_comparison) = (false, false);
+            for (&block, needed) in this.blocks.iter().zip(&slice) {
+                let skipped = if block == this.header { incoming.len() } else { 0 };
+                if block != this.header && !func[block].predecessors.iter().any(|&from| self.is_taken(from, block)) {
+                    continue;
+                }
+                self.compared_offsets = false;
+                for &value in &needed[skipped..] {
+                    self.known[value.index()] = self.run(cx, block, value);
+                    knows_comparison |= func[value].ty == Type::BOOL && self.known[value.index()] != Known::Nothing;
+                }
+                let taken = self.taken_successor(cx, id, block);
+                let is_exiting = || func[block].terminator.successors().iter().any(|&to| !self.loops.contains(id, to));
+                if self.compared_offsets && taken.is_some() {
+                    let is_exit_test = self.loops.innermost(block) == Some(id)
+                        && self.dominators.dominates(block, this.latches[0])
+                        && func[block].terminator.successors().len() == 2
+                        && is_exiting();
+                    if !is_exit_test || *relative_test.get_or_insert(block) != block {
+                        self.visits[block.index()] = (self.pass, None);
+                        continue;
+                    }
+                } else if relative_test == Some(block) {
+                    return None;
+                }
+                knows_exit |= taken.is_some() && is_exiting();
+                knows_comparison |= taken.is_some();
+                self.visits[block.index()] = (self.pass, taken);
+            }
+            if !self.is_taken(this.latches[0], this.header) {
+                return Some(TripCount { passes, relative_test });
+            }
+            if !knows_exit && (!knows_comparison || passes > MAX_GUESSED_PASSES) {
+                return None;
+            }
+        }
+        None
+    }
+
+    fn find_needed(&mut self, cx: &mut Context, id: LoopId) {
+        let func = self.func;
+        let mut pending: Vec<Value> =
+            self.loops[id].blocks.iter().filter_map(|&block| func[block].terminator.operand()).collect();
+        while let Some(value) = pending.pop() {
+            if value.is_const() || self.needed_by[value.index()].replace(id) == Some(id) {
+                continue;
+            }
+            let inst = &func[value];
+            if !self.loops.contains(id, self.block_of[value.index()]) {
+                let is_integer = cx.types.bits(inst.ty) >= 32
+                    && !cx.types.is_float(inst.ty)
+                    && cx.types.part_count(inst.ty).is_none();
+                self.known[value.index()] = if is_integer { as_offset(cx, func, value, None) } else { Known::Nothing };
+            } else if inst.op.effects(cx) == hlslc_ir::Effects::Pure {
+                pending.extend(&inst.args);
+            }
+        }
+    }
+
+    fn is_taken(&self, from: Block, to: Block) -> bool {
+        let (pass, taken) = self.visits[from.index()];
+        pass == self.pass && taken.is_none_or(|taken| taken == to)
+    }
+
+    fn value(&self, cx: &Context, value: Value) -> Known {
+        match value.is_const() {
+            true if cx.is_literal(value) => Known::Constant(value),
+            true => Known::Nothing,
+            false => self.known[value.index()],
+        }
+    }
+
+    fn taken_successor(&self, cx: &Context, id: LoopId, block: Block) -> Option<Block> {
+        let terminator = &self.func[block].terminator;
+        match self.value(cx, terminator.operand()?) {
+            Known::Constant(value) => taken_successor(cx, terminator, value),
+            _ => exit_after_unrolling(self.func, self.loops, id, block),
+        }
+    }
+
+    fn run(&mut self, cx: &mut Context, block: Block, value: Value) -> Known {
+        let inst = &self.func[value];
+        if inst.op.effects(cx) != hlslc_ir::Effects::Pure
+            || (inst.op == Op::Phi && self.loops.headed_by(block).is_some())
+        {
+            return Known::Nothing;
+        }
+        let operands: SmallVec<[Known; 4]> = inst.args.iter().map(|&arg| self.value(cx, arg)).collect();
+        if inst.op == Op::Phi {
+            let edges = self.func[block].predecessors.iter().zip(operands);
+            let taken = edges.filter(|&(&from, _)| self.is_taken(from, block)).map(|(_, known)| known);
+            return taken.reduce(|a, b| if a == b { a } else { Known::Nothing }).unwrap_or(Known::Nothing);
+        }
+        let constant = |known: &Known| if let Known::Constant(value) = *known { Some(value) } else { None };
+        if let Some(constants) = operands.iter().map(constant).collect::<Option<Args>>() {
+            return evaluate(cx, inst.op, inst.ty, &constants).map_or(Known::Nothing, Known::Constant);
+        }
+        use Known::{Constant, Offset};
+        match (inst.op, &operands[..]) {
+            (Op::Binary(op @ (BinaryOp::And | BinaryOp::Or)), &[Constant(truth), _] | &[_, Constant(truth)])
+                if inst.ty == Type::BOOL && cx.as_bits(truth) == Some((op == BinaryOp::Or).into()) =>
+            {
+                Constant(truth)
+            }
+            (Op::Select, &[Constant(condition), a, b]) if let Some(truth) = cx.as_bits(condition) => {
+                [b, a][truth as usize]
+            }
+            (Op::Binary(BinaryOp::Add), &[Offset(base, offset), Constant(step)])
+                if let Some(step) = small(cx, step) =>
+            {
+                Offset(base, offset + step)
+            }
+            (Op::Binary(BinaryOp::Sub), &[Offset(base, offset), Constant(step)])
+                if let Some(step) = small(cx, step) =>
+            {
+                Offset(base, offset - step)
+            }
+            (Op::Compare(predicate), &[Offset(a, x), Offset(b, y)])
+                if a == b && decides_branch(self.func, block, value) =>
+            {
+                self.compared_offsets = true;
+                Constant(cx.bool(Predicate::holds_for(predicate, Some(x.cmp(&y)))))
+            }
+            (Op::Extract, &[_, Constant(lane)]) if self.is_invariant(block, inst.args[0]) && inst.ty == Type::I32 => {
+                cx.as_u32(lane).map_or(Known::Nothing, |lane| as_offset(cx, self.func, inst.args[0], Some(lane)))
+            }
+            _ => Known::Nothing,
+        }
+    }
+
+    /// Whether the value was computed outside every loop around `block`.
+    fn is_invariant(&self, block: Block, value: Value) -> bool {
+        !value.is_const()
+            && self.loops.enclosing(block).all(|id| !self.loops.contains(id, self.block_of[value.index()]))
+    }
+}
+
+fn decides_branch(func: &Function, block: Block, value: Value) -> bool {
+    func[block].terminator.operand() == Some(value)
+}
+
+fn small(cx: &Context, constant: Value) -> Option<i64> {
+    cx.as_signed(constant).filter(|number| number.unsigned_abs() < 1 << 20)
+}
+
+/// Strips additions of constants from an integer, or from one lane of a vector.
+fn as_offset(cx: &mut Context, func: &Function, mut value: Value, mut lane: Option<u32>) -> Known {
+    let mut offset = 0;
+    while let Some(inst) = func.inst(value) {
+        let constant =
+            inst.args.get(1).and_then(|&operand| lane.map_or(Some(operand), |lane| cx.constant_part(operand, lane)));
+        match (inst.op, constant.and_then(|constant| small(cx, constant)), lane) {
+            (Op::Binary(BinaryOp::Add), Some(step), _) => offset += step,
+            (Op::Binary(BinaryOp::Sub), Some(step), _) => offset -= step,
+            (Op::Extract, Some(index), None) if cx.types.lanes(func.type_of(cx, inst.args[0])) > 1 => {
+                lane = Some(index as u32)
+            }
+            _ => break,
+        }
+        value = inst.args[0];
+    }
+    Known::Offset((value, lane), offset)
+}
+
+/// The real target of a `LeaveLoop` branch that serves loop `id` alone.
+pub(super) fn exit_after_unrolling(func: &Function, loops: &Loops, id: LoopId, block: Block) -> Option<Block> {
+    let stays_in_parent = |exit| loops[id].parent.is_none_or(|parent| loops.contains(parent, exit));
+    real_exit(func, block).filter(|&exit| loops.innermost(block) == Some(id) && stays_in_parent(exit))
+}

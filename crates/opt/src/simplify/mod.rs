@@ -1,0 +1,208 @@
+//! One sweep of the dominator tree that folds, applies algebra and numbers values, and then a tidying of the blocks.
+
+mod algebra;
+mod blocks;
+mod fast_math;
+mod memory;
+mod numbering;
+mod phis;
+
+use cranelift_entity::EntityRef;
+use cranelift_entity::packed_option::PackedOption;
+use hlslc_ir::fold::fold;
+use hlslc_ir::{
+    Args, Block, Builder, Context, Dominators, Effects, Function, InstFlags, Intrinsic, Op, Terminator, Value,
+};
+
+pub(crate) use self::blocks::tidy_blocks;
+use self::memory::{Memory, Seen};
+use self::numbering::Numbering;
+use crate::copy::taken_successor;
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Effort {
+    /// Exact folding alone, which is what makes operands constant where they must be.
+    Legal,
+    /// Everything, with fast math wherever `PRECISE` is not set.
+    Fast,
+}
+
+/// A loop's phi or a new select gives the next sweep work. Real shaders settle in two or three.
+const MAX_SWEEPS: usize = 8;
+
+/// Folds, numbers values and tidies the control-flow graph. It leaves unused instructions behind.
+pub fn simplify(cx: &mut Context, func: &mut Function) {
+    simplify_with(cx, func, Effort::Fast);
+}
+
+pub fn simplify_with(cx: &mut Context, func: &mut Function, effort: Effort) {
+    for _ in 0..MAX_SWEEPS {
+        func.remove_unreachable_blocks();
+        let dominators = Dominators::new(func);
+        let mut sweep = Sweep {
+            numbering: Numbering::new(if effort == Effort::Fast { func.placed_insts().count() } else { 0 }),
+            memory: Memory::new(func),
+            block_of: vec![None.into(); func.insts.len()],
+            conditions: vec![None; func.insts.len()],
+            b: Builder::new(cx, func, Function::ENTRY),
+            dominators: &dominators,
+            effort,
+            pending: Vec::new(),
+            headers: Vec::new(),
+        };
+        dominators.preorder().into_iter().for_each(|block| sweep.visit_block(block));
+        let mut again = sweep.revisit_headers();
+        func.resolve_aliases();
+        again |= dominators.order().len() > 1 && tidy_blocks(cx, func, effort);
+        if !again {
+            break;
+        }
+    }
+}
+
+/// Removing edges leaves the dominator tree true, if no longer the best, so branches are folded along the way.
+struct Sweep<'a> {
+    b: Builder<'a>,
+    dominators: &'a Dominators,
+    effort: Effort,
+    numbering: Numbering,
+    memory: Memory,
+    /// By instruction, once it has been visited.
+    block_of: Vec<PackedOption<Block>>,
+    /// By instruction: its truth in all that a block dominates.
+    conditions: Vec<Option<(Block, bool)>>,
+    /// The rest of the current block, last first.
+    pending: Vec<Value>,
+    headers: Vec<Block>,
+}
+
+impl Sweep<'_> {
+    fn visit_block(&mut self, block: Block) {
+        let (func, position) = (&mut *self.b.func, self.dominators.position(block));
+        let is_back_edge = |&from: &Block| self.dominators.position(from) >= position;
+        if block != Function::ENTRY && func[block].predecessors.iter().all(is_back_edge) {
+            func.clear_terminator(block);
+            func[block].insts.clear();
+            return;
+        }
+        let is_header = func[block].predecessors.iter().any(is_back_edge);
+        self.headers.extend(is_header.then_some(block));
+        self.memory.enter(func, block, is_header);
+        if let [from] = func[block].predecessors[..]
+            && let Terminator::Branch(condition, [if_true, _]) = func[from].terminator
+            && self.effort == Effort::Fast
+            && func.inst(condition).is_some_and(|inst| inst.op != LEAVE_LOOP)
+        {
+            self.conditions.resize(func.insts.len(), None);
+            self.conditions[condition.index()] = Some((block, block == if_true));
+        }
+
+        self.b.block = block;
+        self.pending.extend(self.b.func[block].insts.drain(..).rev());
+        while let Some(value) = self.pending.pop() {
+            self.visit(value);
+        }
+        self.fold_terminator(block);
+        self.memory.leave(block);
+    }
+
+    fn visit(&mut self, value: Value) {
+        let (block, built_from) = (self.b.block, self.b.func[self.b.block].insts.len());
+        self.b.func.resolve_operands(value);
+        self.b.imitate(value);
+        if let Some(simpler) = self.simpler(value) {
+            // What was built for it gets the same treatment.
+            self.pending.extend(self.b.func[block].insts.drain(built_from..).rev());
+            return self.b.func.replace(value, simpler);
+        }
+        if self.effort == Effort::Fast
+            && let Some(earlier) = self.earlier_equal(value)
+        {
+            if !earlier.is_const() {
+                let flags = self.b.func[value].flags;
+                self.b.func[earlier].flags |= flags;
+            }
+            return self.b.func.replace(value, earlier);
+        }
+        if value.index() >= self.block_of.len() {
+            self.block_of.resize(self.b.func.insts.len(), None.into());
+        }
+        self.block_of[value.index()] = block.into();
+        self.b.func[block].insts.push(value);
+    }
+
+    fn simpler(&mut self, value: Value) -> Option<Value> {
+        let (op, ty) = (self.b.func[value].op, self.b.func[value].ty);
+        match op {
+            Op::Phi => return self.trivial_phi(value),
+            Op::Element(_) => {
+                self.b.func[value].ty = self.b.type_of(self.b.func[value].args[0]);
+                return None;
+            }
+            Op::Select => self.b.func[value].args[0] = self.condition(self.b.func[value].args[0]),
+            Op::Store | Op::Alloca(_) | Op::External(_) | Op::Handle(_) => return None,
+            _ => {}
+        }
+        if op.is_commutative() {
+            // Constants are the highest values, so they go second.
+            self.b.func[value].args[..2].sort_unstable();
+        }
+        let args = Args::from_slice(&self.b.func[value].args);
+        if let Some(folded) = fold(&mut self.b, op, ty, &args) {
+            return Some(folded);
+        }
+        if self.effort == Effort::Legal {
+            return algebra::constant_lane(&mut self.b, op, &args);
+        }
+        let is_fast = !self.b.flags.contains(InstFlags::PRECISE) && !self.b.cx.target.ieee_strict;
+        algebra::apply(&mut self.b, op, ty, &args)
+            .or_else(|| is_fast.then(|| fast_math::apply(&mut self.b, op, ty, &args))?)
+    }
+
+    fn earlier_equal(&mut self, value: Value) -> Option<Value> {
+        let (cx, func, block) = (&mut *self.b.cx, &mut *self.b.func, self.b.block);
+        let op = func[value].op;
+        let context = match op.effects(cx) {
+            Effects::Pure if matches!(op, Op::Alloca(_) | LEAVE_LOOP) => return None,
+            Effects::Pure if op == Op::Phi => block.index() as u64,
+            Effects::Pure => 0,
+            Effects::Read => match self.memory.read(cx, func, value) {
+                Seen::Stored(stored) => return Some(func.resolve(stored)),
+                Seen::State(state) => state.into(),
+            },
+            Effects::Convergent => (block.index() as u64) << 32 | u64::from(self.memory.lanes_state(cx, func, value)),
+            Effects::Write => {
+                self.memory.write(cx, func, value);
+                return None;
+            }
+        };
+        self.numbering.find_or_add(func, value, context, block, |earlier| self.dominators.dominates(earlier, block))
+    }
+
+    /// A constant, if a branch on the way here has settled the condition.
+    fn condition(&mut self, value: Value) -> Value {
+        match self.conditions.get(value.index()) {
+            Some(&Some((scope, truth))) if !value.is_const() && self.dominators.dominates(scope, self.b.block) => {
+                self.b.cx.bool(truth)
+            }
+            _ => value,
+        }
+    }
+
+    fn fold_terminator(&mut self, block: Block) {
+        let Some(operand) = self.b.func[block].terminator.operand() else { return };
+        let mut operand = self.condition(self.b.func.resolve(operand));
+        if let Some(target) = taken_successor(self.b.cx, &self.b.func[block].terminator, operand) {
+            return self.b.func.keep_only_successor(block, target);
+        }
+        let negated = algebra::negated(&self.b, operand);
+        let terminator = &mut self.b.func[block].terminator;
+        if let (Terminator::Branch(_, targets), Some(negated)) = (&mut *terminator, negated) {
+            targets.reverse();
+            operand = negated;
+        }
+        terminator.operand_mut().into_iter().for_each(|slot| *slot = operand);
+    }
+}
+
+const LEAVE_LOOP: Op = Op::Intrinsic(Intrinsic::LeaveLoop);
