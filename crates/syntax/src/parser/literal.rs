@@ -5,25 +5,13 @@ use crate::ast::{Expr, ExprKind, FloatSuffix};
 use crate::token::TokenKind;
 
 impl<'a> Parser<'a, '_> {
-    /// The lexer takes `1.xxx` and `0.5f.xy` as one token, so a swizzle may be part of a number.
     pub(super) fn number(&mut self) -> Parsed<Expr<'a>> {
         let token = self.advance();
         let text = &self.names[token.symbol];
-        let is_swizzle = |lanes: &str| !lanes.is_empty() && lanes.bytes().all(|lane| b"xyzwrgba".contains(&lane));
-        let mut digits = text;
-        while let Some((rest, _)) = digits.rsplit_once('.').filter(|(_, lanes)| is_swizzle(lanes)) {
-            digits = rest;
+        match number(text) {
+            Ok(kind) => Ok(Expr { kind, loc: token.loc }),
+            Err(problem) => Err(self.fail(token.loc, format!("`{text}` {problem}"))),
         }
-        let mut number = match number(digits) {
-            Ok(kind) => Expr { kind, loc: token.loc },
-            Err(problem) => return Err(self.fail(token.loc, format!("`{text}` {problem}"))),
-        };
-        let swizzles = text[digits.len()..].to_owned();
-        for lanes in swizzles.split('.').skip(1) {
-            number.kind = ExprKind::Member(self.alloc(number), self.names.intern(lanes));
-            self.deepen()?;
-        }
-        Ok(number)
     }
 
     /// Adjacent strings are one.

@@ -1,0 +1,216 @@
+//! The checker. It walks the declarations once, in order, as C++ does.
+
+mod attribute;
+mod builtin_call;
+mod call;
+mod conversion;
+mod deduction;
+mod expression;
+mod function;
+mod initializer;
+mod member;
+mod operator;
+mod place;
+mod predefined;
+mod record;
+mod scope;
+mod statement;
+mod suggestion;
+mod template;
+mod type_name;
+mod variable;
+
+use std::collections::VecDeque;
+
+use bumpalo::Bump;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
+use hlslc_source::{Diagnostic, Diagnostics, Loc, Names, Symbol};
+use hlslc_syntax::ast::{self, Decl};
+use rustc_hash::FxHashMap;
+
+use self::function::PendingBody;
+use self::record::RecordState;
+use self::scope::{Entity, ScopeId, ScopeKind, Scopes};
+use self::statement::Body;
+use self::template::Templates;
+use crate::Options;
+use crate::builtins::Builtin;
+use crate::tree::{Expr, ExprKind, FunctionId, Program};
+use crate::types::{Array, ArrayId, EnumId, Object, ObjectId, RecordId, Type};
+
+pub fn check<'a>(
+    declarations: &'a [Decl<'a>],
+    names: Names,
+    options: Options,
+    arena: &'a Bump,
+    diagnostics: &mut Diagnostics,
+) -> Program<'a> {
+    let scopes = Scopes::new(names.count());
+    let (variables, functions, records, enums, uniforms, arrays, objects) = Default::default();
+    let mut checker = Checker {
+        program: Program { names, variables, functions, records, enums, uniforms, arrays, objects },
+        options,
+        arena,
+        diagnostics,
+        scopes,
+        record_states: PrimaryMap::new(),
+        enum_scopes: PrimaryMap::new(),
+        templates: Templates::default(),
+        pending_bodies: SecondaryMap::new(),
+        needed_bodies: VecDeque::new(),
+        methods: FxHashMap::default(),
+        body: Body::default(),
+        block: None,
+        trial: None,
+        side_effects: 0,
+    };
+    checker.declarations(declarations);
+    checker.check_needed_bodies();
+    checker.program
+}
+
+struct Checker<'a, 'c> {
+    program: Program<'a>,
+    options: Options,
+    arena: &'a Bump,
+    diagnostics: &'c mut Diagnostics,
+    scopes: Scopes<'a>,
+    record_states: PrimaryMap<RecordId, RecordState<'a>>,
+    enum_scopes: PrimaryMap<EnumId, ScopeId>,
+    templates: Templates<'a>,
+    /// Bodies not checked yet: of methods until their struct is complete, of template instances until they are called.
+    pending_bodies: SecondaryMap<FunctionId, Option<PendingBody<'a>>>,
+    needed_bodies: VecDeque<FunctionId>,
+    /// The rows of each built-in method that has been named.
+    methods: FxHashMap<Symbol, &'static [Builtin]>,
+    body: Body<'a>,
+    /// The `cbuffer` being declared, in [`Program::uniforms`].
+    block: Option<usize>,
+    /// While template arguments are tried, errors are not reported: this says whether there was one.
+    trial: Option<bool>,
+    /// Counts the calls and assignments seen, to tell whether an initialiser has any.
+    side_effects: u32,
+}
+
+impl<'a> Checker<'a, '_> {
+    fn declarations(&mut self, declarations: &'a [Decl<'a>]) {
+        for &declaration in declarations {
+            self.declaration(declaration);
+        }
+    }
+
+    fn declaration(&mut self, declaration: Decl<'a>) {
+        match declaration {
+            Decl::Variables(variables) => self.variables(variables),
+            Decl::Function(function) => self.function(function),
+            Decl::Buffer(buffer) => self.buffer(buffer),
+            Decl::Namespace(namespace) => self.namespace(namespace),
+            Decl::Template(template) => self.template(template),
+            Decl::Alias(alias) => {
+                let ty = self.lazy_type(&alias.ty);
+                self.declare(alias.name, Entity::Type(ty));
+            }
+            Decl::Using(path) => {
+                if let Some(entity) = self.resolve(path) {
+                    self.import(path.last.name, entity);
+                }
+            }
+            Decl::UsingNamespace(path) => match self.resolve(path) {
+                Some(Entity::Namespace(namespace)) => self.scopes.use_namespace(namespace),
+                Some(_) => {
+                    self.error(path.last.name.loc, format!("`{}` is not a namespace", self.text(path.last.name.symbol)))
+                }
+                None => {}
+            },
+            Decl::StaticAssert(args) => self.static_assertion(args),
+        }
+    }
+
+    fn namespace(&mut self, namespace: &'a ast::Namespace<'a>) {
+        let Some(name) = namespace.name else { return self.declarations(namespace.members) };
+        if self.scopes.is_local() || self.scopes.kind() != ScopeKind::Namespace {
+            return self.error(name.loc, "a namespace can only be declared at global scope or in another namespace");
+        }
+        let scope = match self.member_of(self.scopes.current, name.symbol) {
+            Some(Entity::Namespace(scope)) => scope,
+            _ => {
+                let scope = self.new_scope(ScopeKind::Namespace, Some(name.symbol));
+                self.declare(name, Entity::Namespace(scope));
+                scope
+            }
+        };
+        let outer = std::mem::replace(&mut self.scopes.current, scope);
+        self.declarations(namespace.members);
+        self.scopes.current = outer;
+    }
+
+    fn static_assertion(&mut self, args: &'a [ast::Expr<'a>]) {
+        if self.integer_constant(&args[0]) == Some(0) {
+            let reason =
+                if let Some(ast::ExprKind::String(text)) = args.get(1).map(|arg| arg.kind) { text } else { "" };
+            self.error(
+                args[0].loc,
+                format!("static assertion failed{}{reason}", if reason.is_empty() { "" } else { ": " }),
+            );
+        }
+    }
+
+    #[inline]
+    fn alloc<T>(&self, node: T) -> &'a T {
+        self.arena.alloc(node)
+    }
+
+    #[inline]
+    fn slice<T: Copy>(&self, nodes: &[T]) -> &'a [T] {
+        self.arena.alloc_slice_copy(nodes)
+    }
+
+    fn text(&self, symbol: Symbol) -> &str {
+        &self.program.names[symbol]
+    }
+
+    fn describe(&self, ty: Type) -> String {
+        self.program.describe(ty)
+    }
+
+    fn array_of(&mut self, element: Type, length: u32) -> Type {
+        Type::Array(ArrayId(self.program.arrays.insert_full(Array { element, length }).0 as u32))
+    }
+
+    fn object_type(&mut self, object: Object) -> Type {
+        Type::Object(ObjectId(self.program.objects.insert_full(object).0 as u32))
+    }
+
+    #[cold]
+    fn report(&mut self, mut diagnostic: Diagnostic) {
+        if let Some(has_failed) = &mut self.trial {
+            *has_failed |= diagnostic.flag.is_none();
+            return;
+        }
+        if let Some(site) = self.templates.site {
+            diagnostic = diagnostic.label(site, "in the template instance that is needed here");
+        }
+        self.diagnostics.report(diagnostic);
+    }
+
+    #[cold]
+    fn error(&mut self, loc: Loc, message: impl Into<String>) {
+        self.report(Diagnostic::error(loc, message));
+    }
+
+    #[cold]
+    fn warn(&mut self, flag: &'static str, loc: Loc, message: impl Into<String>) {
+        self.report(Diagnostic::warning(flag, loc, message));
+    }
+
+    /// Reports an error, and gives an expression that causes no more.
+    #[cold]
+    fn fail(&mut self, loc: Loc, message: impl Into<String>) -> Expr<'a> {
+        self.error(loc, message);
+        failed(loc)
+    }
+}
+
+fn failed<'a>(loc: Loc) -> Expr<'a> {
+    Expr { kind: ExprKind::Absent, ty: Type::Error, loc }
+}

@@ -1,0 +1,104 @@
+//! Built-in names enter their scope when they are first looked up.
+
+use hlslc_source::{Loc, Symbol};
+use hlslc_syntax::ast::Name;
+use hlslc_syntax::symbols;
+
+use super::Checker;
+use super::scope::{Entity, ScopeId, ScopeKind, Scopes};
+use crate::builtins::functions::FUNCTIONS;
+use crate::builtins::{Builtin, names, overloads};
+use crate::scalar::Scalar;
+use crate::tree::{Decorations, Field};
+use crate::types::Type;
+
+impl<'a> Checker<'a, '_> {
+    #[inline]
+    pub(super) fn predefined(&mut self, scope: ScopeId, symbol: Symbol) -> Option<Entity<'a>> {
+        let entity = match self.scopes.table[scope].path {
+            _ if scope == Scopes::GLOBAL => self.global_name(symbol)?,
+            [symbols::VK] if self.options.target.is_spirv() => {
+                self.table_entry(&format!("vk::{}", self.text(symbol)))?
+            }
+            [symbols::DX] => self.table_entry(&format!("dx::{}", self.text(symbol)))?,
+            _ => return None,
+        };
+        self.scopes.insert(scope, symbol, entity);
+        Some(entity)
+    }
+
+    /// Whether the shader may take over the name, as it may an intrinsic's.
+    pub(super) fn is_predefined(&self, symbol: Symbol, entity: Entity) -> bool {
+        match entity {
+            Entity::Functions(own, _) => own.is_empty(),
+            Entity::Object(_) => self.text(symbol) == "sampler",
+            _ => false,
+        }
+    }
+
+    fn global_name(&mut self, symbol: Symbol) -> Option<Entity<'a>> {
+        let name = self.text(symbol);
+        if let Some((scalar, shape)) = names::numeric_type(name) {
+            return Some(Entity::Type(Type::Numeric(self.available_scalar(scalar)?, shape).into()));
+        }
+        Some(match name {
+            "void" => Entity::Type(Type::Void.into()),
+            "string" => Entity::Type(Type::String.into()),
+            "vector" => Entity::Vector,
+            "matrix" => Entity::Matrix,
+            "ResourceDescriptorHeap" => Entity::Heap { of_samplers: false },
+            "SamplerDescriptorHeap" => Entity::Heap { of_samplers: true },
+            "vk" if !self.options.target.is_spirv() => return None,
+            "vk" | "dx" => Entity::Namespace(
+                self.within(Scopes::GLOBAL, |this| this.new_scope(ScopeKind::Namespace, Some(symbol))),
+            ),
+            _ if names::is_flag_type(name) => Entity::Type(Type::UINT.into()),
+            _ => match names::record(name) {
+                Some(fields) => {
+                    Entity::Type(self.within(Scopes::GLOBAL, |this| this.predefined_record(symbol, fields)).into())
+                }
+                None => self.table_entry(name)?,
+            },
+        })
+    }
+
+    fn table_entry(&self, name: &str) -> Option<Entity<'a>> {
+        let builtins = overloads(FUNCTIONS, name);
+        if !builtins.is_empty() {
+            return Some(Entity::Functions(&[], self.alloc(builtins)));
+        }
+        let class = names::OBJECTS.iter().find(|class| class.name == name).map(Entity::Object);
+        let constant = || names::CONSTANTS.iter().find(|(constant, _)| *constant == name);
+        class.or_else(|| constant().map(|&(_, value)| Entity::Constant(Type::UINT, value.into())))
+    }
+
+    /// With 16-bit types, `half` and the minimum precisions become them. Without, they do not exist.
+    pub(super) fn available_scalar(&self, scalar: Scalar) -> Option<Scalar> {
+        Some(match (scalar, self.options.target.native_16bit) {
+            (Scalar::Half | Scalar::Min10Float | Scalar::Min16Float, true) => Scalar::Float16,
+            (Scalar::Min12Int | Scalar::Min16Int, true) => Scalar::Int16,
+            (Scalar::Min16UInt, true) => Scalar::UInt16,
+            (Scalar::Float16 | Scalar::Int16 | Scalar::UInt16, false) => return None,
+            _ => scalar,
+        })
+    }
+
+    fn predefined_record(&mut self, symbol: Symbol, fields: &[(&str, Type)]) -> Type {
+        let record = self.new_record(Name { symbol, loc: Loc::NONE }, self.text(symbol).to_owned());
+        for (slot, &(name, ty)) in (0..).zip(fields) {
+            let name = Name { symbol: self.program.names.intern(name), loc: Loc::NONE };
+            let field = Field { name, ty: ty.into(), is_base: false, slot, bits: None, decorations: Decorations::NONE };
+            self.within(self.record_states[record].scope, |this| this.add_field(record, field));
+        }
+        self.record_states[record].is_complete = true;
+        Type::Record(record)
+    }
+
+    /// The intrinsics that a function declared in the current scope overloads.
+    pub(super) fn builtins_named(&mut self, symbol: Symbol) -> &'a &'static [Builtin] {
+        match self.scopes.own_member(Scopes::GLOBAL, symbol) {
+            Some(Entity::Functions(_, builtins)) => builtins,
+            _ => self.alloc(overloads(FUNCTIONS, self.text(symbol))),
+        }
+    }
+}

@@ -1,0 +1,253 @@
+//! Statements. Blocks leave no trace: their names are resolved.
+
+use hlslc_source::Loc;
+use hlslc_syntax::Version;
+use hlslc_syntax::ast::{self, StmtKind};
+use rustc_hash::FxHashSet;
+
+use super::Checker;
+use crate::attributes::{AttributeKind, Attributes, Subject};
+use crate::constant::Number;
+use crate::scalar::Scalar;
+use crate::tree::{Expr, If, Loop, Section, Stmt, Switch, VariableId};
+use crate::types::{RecordId, Type};
+
+/// The function being checked.
+#[derive(Default)]
+pub(super) struct Body<'a> {
+    result: Option<Type>,
+    pub receiver: Option<RecordId>,
+    pub is_const: bool,
+    /// Those of every open block.
+    pub statements: Vec<Stmt<'a>>,
+    in_loop: bool,
+    in_switch: bool,
+    /// A later `case` can skip what is declared here.
+    pub is_in_switch_scope: bool,
+    pub has_return: bool,
+    pub initializing: Option<VariableId>,
+    /// Before HLSL 2021, a `for` declares its counter in the block around it.
+    pub leaked_counters: FxHashSet<VariableId>,
+}
+
+impl Body<'_> {
+    pub fn new(result: Type, receiver: Option<RecordId>, is_const: bool) -> Self {
+        Body { result: Some(result), receiver, is_const, ..Body::default() }
+    }
+}
+
+impl<'a> Checker<'a, '_> {
+    /// In the current scope.
+    pub(super) fn statements(&mut self, written: &'a [ast::Stmt<'a>]) -> &'a [Stmt<'a>] {
+        self.collect(|this| written.iter().for_each(|statement| this.statement(statement, &[])))
+    }
+
+    fn collect(&mut self, work: impl FnOnce(&mut Self)) -> &'a [Stmt<'a>] {
+        let start = self.body.statements.len();
+        work(self);
+        let statements = self.slice(&self.body.statements[start..]);
+        self.body.statements.truncate(start);
+        statements
+    }
+
+    fn in_block<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (block, outer) = (self.scopes.open_block(), std::mem::take(&mut self.body.is_in_switch_scope));
+        let result = work(self);
+        self.body.is_in_switch_scope = outer;
+        self.scopes.close_block(block);
+        result
+    }
+
+    fn substatement(&mut self, written: &'a ast::Stmt<'a>) -> &'a [Stmt<'a>] {
+        self.in_block(|this| match written.kind {
+            StmtKind::Block(statements) => this.statements(statements),
+            _ => this.statements(std::slice::from_ref(written)),
+        })
+    }
+
+    fn statement(&mut self, written: &'a ast::Stmt<'a>, attributes: &'a [ast::Attribute<'a>]) {
+        let loc = written.loc;
+        let subject = match written.kind {
+            StmtKind::Loop(_) => Subject::Loop,
+            StmtKind::If(_) => Subject::If,
+            StmtKind::Switch(..) => Subject::Switch,
+            _ => Subject::OtherStatement,
+        };
+        let attributes = self.attributes(attributes, subject);
+        let statement = match written.kind {
+            StmtKind::Empty => return,
+            StmtKind::Decl(declaration) => return self.declaration(declaration),
+            StmtKind::Attributed(attributes, statement) => return self.statement(statement, attributes),
+            StmtKind::Block(statements) => {
+                return self.in_block(|this| statements.iter().for_each(|statement| this.statement(statement, &[])));
+            }
+            StmtKind::Expr(expression) => {
+                let expression = self.expression(expression);
+                Stmt::Expr(self.alloc(expression))
+            }
+            StmtKind::If(statement) => self.in_block(|this| this.if_statement(statement, attributes, loc)),
+            StmtKind::Loop(statement) if self.options.version < Version::V2021 => {
+                self.loop_statement(statement, attributes, loc)
+            }
+            StmtKind::Loop(statement) => self.in_block(|this| this.loop_statement(statement, attributes, loc)),
+            StmtKind::Switch(value, body) => self.in_block(|this| this.switch(value, body, attributes)),
+            StmtKind::Label(_) if self.body.in_switch => {
+                return self.error(loc, "a label inside a nested statement is not supported");
+            }
+            StmtKind::Label(_) => return self.error(loc, "this label is in no `switch`"),
+            StmtKind::Break if !self.body.in_loop && !self.body.in_switch => {
+                return self.error(loc, "`break` is in no loop or `switch`");
+            }
+            StmtKind::Break => Stmt::Break(loc),
+            StmtKind::Continue if !self.body.in_loop => return self.error(loc, "`continue` is in no loop"),
+            StmtKind::Continue => Stmt::Continue(loc),
+            StmtKind::Discard => Stmt::Discard(loc),
+            StmtKind::Return(value) => self.return_statement(value, loc),
+        };
+        self.body.statements.push(statement);
+    }
+
+    fn condition_value(&mut self, written: &'a ast::Condition<'a>) -> Expr<'a> {
+        if let Some(declaration) = written.declaration {
+            self.variables(declaration);
+        }
+        self.expression(&written.value)
+    }
+
+    fn condition(&mut self, written: &'a ast::Condition<'a>) -> Expr<'a> {
+        let value = self.condition_value(written);
+        if value.ty.shape().is_some_and(|shape| shape.count() > 1) {
+            let message =
+                format!("a condition must be a scalar, not `{}`: use `any` or `all`", self.describe(value.ty));
+            return self.fail(value.loc, message);
+        }
+        self.convert(value, Type::BOOL)
+    }
+
+    fn check_exclusive(&mut self, attributes: Attributes, a: AttributeKind, b: AttributeKind, loc: Loc) {
+        if attributes.has(a) && attributes.has(b) {
+            self.error(loc, format!("a statement cannot have both `{}` and `{}`", a.name(), b.name()));
+        }
+    }
+
+    fn if_statement(&mut self, written: &'a ast::If<'a>, attributes: Attributes<'a>, loc: Loc) -> Stmt<'a> {
+        self.check_exclusive(attributes, AttributeKind::Branch, AttributeKind::Flatten, loc);
+        let (condition, then) = (self.condition(&written.condition), self.substatement(&written.then));
+        let otherwise = written.otherwise.as_ref().map_or(&[][..], |otherwise| self.substatement(otherwise));
+        Stmt::If(self.alloc(If { condition, then, otherwise, attributes }))
+    }
+
+    fn loop_statement(&mut self, written: &'a ast::Loop<'a>, attributes: Attributes<'a>, loc: Loc) -> Stmt<'a> {
+        self.check_exclusive(attributes, AttributeKind::Loop, AttributeKind::Unroll, loc);
+        if let Some(init) = &written.init {
+            self.loop_init(init);
+        }
+        self.in_block(|this| {
+            let mut condition = None;
+            let prelude =
+                this.collect(|this| condition = written.condition.as_ref().map(|condition| this.condition(condition)));
+            let step = written.step.as_ref().map(|step| this.expression(step));
+            let outer = std::mem::replace(&mut this.body.in_loop, true);
+            let body = this.substatement(&written.body);
+            this.body.in_loop = outer;
+            Stmt::Loop(this.alloc(Loop {
+                prelude,
+                condition,
+                body,
+                step,
+                tests_first: written.tests_first,
+                attributes,
+                loc,
+            }))
+        })
+    }
+
+    fn loop_init(&mut self, init: &'a ast::Stmt<'a>) {
+        if self.options.version >= Version::V2021 {
+            return self.statement(init, &[]);
+        }
+        if let StmtKind::Decl(ast::Decl::Variables(declaration)) = init.kind {
+            for declarator in declaration.declarators {
+                if let Some(super::Entity::Variable(hidden)) = self.scopes.declared_here(declarator.name.symbol) {
+                    self.body.leaked_counters.insert(hidden);
+                }
+            }
+        }
+        let start = self.body.statements.len();
+        self.statement(init, &[]);
+        let Body { statements, leaked_counters, .. } = &mut self.body;
+        leaked_counters.extend(statements[start..].iter().filter_map(|statement| match statement {
+            Stmt::Declare(counter) => Some(*counter),
+            _ => None,
+        }));
+    }
+
+    fn switch(
+        &mut self,
+        value: &'a ast::Condition<'a>,
+        body: &'a ast::Stmt<'a>,
+        attributes: Attributes<'a>,
+    ) -> Stmt<'a> {
+        let value = self.condition_value(value);
+        let scalar = match self.program.underlying(value.ty) {
+            Type::Numeric(scalar, shape) if shape.count() == 1 && scalar.is_integer() && scalar.bits() >= 32 => {
+                scalar.concrete()
+            }
+            Type::Numeric(_, shape) if shape.count() == 1 => Scalar::Int,
+            Type::Error => Scalar::Int,
+            other => {
+                self.error(value.loc, format!("a `switch` needs an integer, not `{}`", self.describe(other)));
+                Scalar::Int
+            }
+        };
+        let value = self.converted(value, Type::of(scalar));
+        let outer = std::mem::replace(&mut self.body.in_switch, true);
+        let sections = self.in_block(|this| {
+            this.body.is_in_switch_scope = true;
+            this.sections(
+                if let StmtKind::Block(statements) = body.kind { statements } else { std::slice::from_ref(body) },
+                scalar,
+            )
+        });
+        self.body.in_switch = outer;
+        Stmt::Switch(self.alloc(Switch { value, sections, attributes }))
+    }
+
+    fn sections(&mut self, written: &'a [ast::Stmt<'a>], scalar: Scalar) -> &'a [Section<'a>] {
+        let is_label = |statement: &ast::Stmt| matches!(statement.kind, StmtKind::Label(_));
+        let (mut sections, mut seen) = (Vec::new(), FxHashSet::default());
+        for run in written.chunk_by(|before, after| is_label(before) || !is_label(after)) {
+            let (labels, body) = run.split_at(run.iter().take_while(|statement| is_label(statement)).count());
+            let (mut cases, mut is_default) = (Vec::new(), false);
+            for label in labels {
+                let case = match label.kind {
+                    StmtKind::Label(Some(value)) => match self.integer_constant(value) {
+                        Some(value) => Some(Number::Int(value).convert(Scalar::Int64, scalar).as_int()),
+                        None => continue,
+                    },
+                    _ => None,
+                };
+                if !seen.insert(case) {
+                    self.error(label.loc, "the `switch` already has this label");
+                }
+                cases.extend(case);
+                is_default |= case.is_none();
+            }
+            sections.push(Section { cases: self.slice(&cases), is_default, body: self.statements(body) });
+        }
+        self.slice(&sections)
+    }
+
+    fn return_statement(&mut self, written: Option<&'a ast::Expr<'a>>, loc: Loc) -> Stmt<'a> {
+        self.body.has_return = true;
+        let value = match (written.map(|value| self.expression(value)), self.body.result.unwrap_or(Type::Error)) {
+            (None, Type::Void | Type::Error) => return Stmt::Return(None, loc),
+            (None, result) => self.fail(loc, format!("the function must return `{}`", self.describe(result))),
+            (Some(value), Type::Void) if !matches!(value.ty, Type::Void | Type::Error) => {
+                self.fail(loc, "a `void` function cannot return a value")
+            }
+            (Some(value), result) => self.convert(value, result),
+        };
+        Stmt::Return(Some(self.alloc(value)), loc)
+    }
+}

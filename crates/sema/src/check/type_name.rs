@@ -1,0 +1,289 @@
+//! Types as written to types.
+
+use hlslc_ir::ResourceKind;
+use hlslc_source::{Diagnostic, Loc};
+use hlslc_syntax::ast::{Dimensions, Modifiers, Path, Segment, TypeKind, TypeName};
+
+use super::Checker;
+use super::scope::Entity;
+use super::template::Argument;
+use crate::builtins::names::{ObjectClass, Params};
+use crate::scalar::Scalar;
+use crate::types::{Object, Qualified, Shape, Type};
+
+/// The most scalars in one type.
+const SIZE_LIMIT: u64 = 1 << 24;
+/// How deep arrays and structs may lie in each other.
+const DEPTH_LIMIT: u32 = 256;
+const LONG_VECTOR_LIMIT: i64 = 1024;
+
+/// The modifiers that a typedef or a template argument carries along.
+const PART_OF_TYPE: Modifiers =
+    Modifiers::CONST.union(Modifiers::MATRIX_ORDER).union(Modifiers::NORMALIZED).union(Modifiers::COHERENCE);
+
+impl<'a> Checker<'a, '_> {
+    /// The type of something that takes up space.
+    #[inline]
+    pub(super) fn type_name(&mut self, written: &'a TypeName<'a>) -> Qualified {
+        let mut ty = self.base_type(written);
+        if !self.complete(ty.ty, written.loc) {
+            self.error(written.loc, format!("`{}` is declared but not defined", self.describe(ty.ty)));
+            ty.ty = Type::Error;
+        }
+        self.with_dimensions(ty, written.dimensions)
+    }
+
+    /// A type that is only named, so that a template instance need not be made yet.
+    pub(super) fn lazy_type(&mut self, written: &'a TypeName<'a>) -> Qualified {
+        let ty = self.base_type(written);
+        let ty = self.with_dimensions(ty, written.dimensions);
+        Qualified { modifiers: ty.modifiers & PART_OF_TYPE, ..ty }
+    }
+
+    pub(super) fn base_type(&mut self, written: &'a TypeName<'a>) -> Qualified {
+        let mut ty = match &written.kind {
+            TypeKind::Named(path) => self.named_type(path),
+            TypeKind::Record(record) => self.record(record).into(),
+            TypeKind::Enum(declaration) => self.enumeration(declaration).into(),
+            TypeKind::Decltype(operand) => self.expression(operand).ty.concrete().into(),
+            TypeKind::Auto => self.fail(written.loc, "`auto` needs a variable with an initialiser").ty.into(),
+        };
+        if !written.modifiers.is_empty() && ty.ty != Type::Error {
+            self.apply_modifiers(&mut ty, written.modifiers, written.loc);
+        }
+        ty
+    }
+
+    /// `#pragma pack_matrix` applies to declarations, and not to typedefs.
+    #[inline]
+    pub(super) fn with_default_order(&self, mut ty: Qualified, written: &TypeName) -> Qualified {
+        if let Some(row_major) = written.pragma_row_major.filter(|_| !ty.has(Modifiers::MATRIX_ORDER)) {
+            ty.modifiers |= if row_major { Modifiers::ROW_MAJOR } else { Modifiers::COLUMN_MAJOR };
+        }
+        ty
+    }
+
+    pub(super) fn named_type(&mut self, path: &Path<'a>) -> Qualified {
+        let mut entity = self.resolve(path);
+        // `Light Light;` hides the type, which DXC still finds where only a type can stand.
+        if let Some(Entity::Variable(variable)) = entity
+            && let ty @ Type::Record(record) = self.program.variables[variable].ty.ty
+            && self.program.records[record].name == self.text(path.last.name.symbol)
+        {
+            entity = Some(Entity::Type(ty.into()));
+        }
+        entity.map_or(Type::Error.into(), |entity| self.entity_as_type(entity, &path.last))
+    }
+
+    #[inline]
+    pub(super) fn entity_as_type(&mut self, entity: Entity<'a>, segment: &Segment<'a>) -> Qualified {
+        match (entity, segment.args) {
+            (Entity::Type(ty), None) => ty,
+            _ => self.applied_type(entity, segment).unwrap_or(Type::Error.into()),
+        }
+    }
+
+    fn applied_type(&mut self, entity: Entity<'a>, segment: &Segment<'a>) -> Option<Qualified> {
+        let (loc, args) = (segment.name.loc, self.template_arguments(segment.args.unwrap_or(&[]))?);
+        let entity = match self.as_template(entity) {
+            Entity::Vector => return self.numeric_template(&args, 1, loc),
+            Entity::Matrix => return self.numeric_template(&args, 2, loc),
+            Entity::Object(class) => return self.object_template(class, &args, loc).map(Qualified::from),
+            Entity::Template(template) => self.instantiate(template, &args, loc)?,
+            Entity::Type(_) => {
+                self.error(loc, format!("`{}` takes no template arguments", self.text(segment.name.symbol)));
+                return None;
+            }
+            other => other,
+        };
+        let Entity::Type(ty) = entity else {
+            self.error(loc, format!("`{}` is not a type", self.text(segment.name.symbol)));
+            return None;
+        };
+        Some(ty)
+    }
+
+    fn apply_modifiers(&mut self, ty: &mut Qualified, modifiers: Modifiers, loc: Loc) {
+        let inner = self.program.without_arrays(ty.ty);
+        if modifiers.contains(Modifiers::UNSIGNED) {
+            match ty.ty.scalar().filter(|scalar| scalar.is_integer()) {
+                Some(scalar) => ty.ty = ty.ty.with_scalar(unsigned(scalar)),
+                None => self.error(loc, format!("`{}` cannot be unsigned", self.describe(inner))),
+            }
+        }
+        let is_uav = || {
+            self.program.as_object(inner).is_some_and(|object| self.is_writable(object) || object.resource().is_none())
+        };
+        let misuse = if modifiers.contains(Modifiers::MATRIX_ORDER) {
+            "a matrix cannot be both `row_major` and `column_major`"
+        } else if modifiers.intersects(Modifiers::MATRIX_ORDER) && !inner.is_matrix() {
+            "only a matrix can be `row_major` or `column_major`"
+        } else if modifiers.contains(Modifiers::NORMALIZED) {
+            "a type cannot be both `snorm` and `unorm`"
+        } else if modifiers.intersects(Modifiers::NORMALIZED) && !inner.scalar().is_some_and(Scalar::is_float) {
+            "only a float can be `snorm` or `unorm`"
+        } else if modifiers.intersects(Modifiers::COHERENCE) && !is_uav() {
+            "only a writable resource can be coherent"
+        } else {
+            ""
+        };
+        if !misuse.is_empty() {
+            self.error(loc, misuse);
+        }
+        if modifiers.intersects(Modifiers::MATRIX_ORDER) {
+            ty.modifiers -= Modifiers::MATRIX_ORDER;
+        }
+        ty.modifiers |= modifiers - Modifiers::UNSIGNED;
+    }
+
+    #[inline]
+    pub(super) fn with_dimensions(&mut self, mut ty: Qualified, dimensions: Dimensions<'a>) -> Qualified {
+        for dimension in dimensions.iter().rev() {
+            ty.ty = self.dimension(ty.ty, dimension.as_ref()).unwrap_or(Type::Error);
+        }
+        ty
+    }
+
+    fn dimension(&mut self, element: Type, length: Option<&'a hlslc_syntax::ast::Expr<'a>>) -> Option<Type> {
+        let loc = length.map_or(Loc::NONE, |length| length.loc);
+        if element == Type::Error {
+            return None;
+        }
+        let Some(length) = length else { return Some(self.array_of(element, 0)) };
+        let length = self.integer_constant(length)?;
+        self.complete(element, loc);
+        let problem = match element {
+            _ if length <= 0 || length > u32::MAX.into() => format!("an array cannot have {length} elements"),
+            Type::Void | Type::String => format!("there are no arrays of `{}`", self.describe(element)),
+            _ if self.is_unbounded(element) => "only an array's first dimension can be left open".into(),
+            _ => {
+                let array = self.array_of(element, length as u32);
+                return self.check_size(array, loc).then_some(array);
+            }
+        };
+        self.error(loc, problem);
+        None
+    }
+
+    pub(super) fn is_unbounded(&self, ty: Type) -> bool {
+        matches!(ty, Type::Array(array) if self.program.array(array).length == 0)
+    }
+
+    pub(super) fn check_size(&mut self, ty: Type, loc: Loc) -> bool {
+        let contents = self.program.contents(ty);
+        if contents.numbers > SIZE_LIMIT {
+            self.error(loc, format!("the type is too large: the limit is {SIZE_LIMIT} scalars"));
+        } else if contents.depth > DEPTH_LIMIT {
+            self.error(loc, format!("arrays and structs are nested more than {DEPTH_LIMIT} levels deep"));
+        }
+        contents.numbers <= SIZE_LIMIT && contents.depth <= DEPTH_LIMIT
+    }
+
+    /// `vector<T, N>` or `matrix<T, R, C>`.
+    fn numeric_template(&mut self, args: &[Argument], rank: usize, loc: Loc) -> Option<Qualified> {
+        let element = match args.first() {
+            None => Type::FLOAT.into(),
+            Some(Argument::Type(element)) => *element,
+            Some(Argument::Value(_)) => Type::Void.into(),
+        };
+        let Type::Numeric(scalar, Shape::Scalar) = self.program.underlying(element.ty) else {
+            self.error(loc, "the element of a vector or matrix must be a scalar type");
+            return None;
+        };
+        let most = if rank == 1 && self.options.target.model.0 >= 9 { LONG_VECTOR_LIMIT } else { 4 };
+        let size = |index| match args.get(index) {
+            None => Some(4),
+            Some(&Argument::Value(size)) => (1..=most).contains(&size).then_some(size),
+            Some(Argument::Type(_)) => None,
+        };
+        let shape = match (size(1), size(2)) {
+            _ if args.len() > rank + 1 => None,
+            (Some(lanes), _) if rank == 1 => Some(Shape::Vector(lanes as u16)),
+            (Some(rows), Some(columns)) => Some(Shape::Matrix(rows as u8, columns as u8)),
+            _ => None,
+        };
+        if shape.is_none() {
+            let mut error =
+                Diagnostic::error(loc, format!("expected {} from 1 to {most}", ["a size", "two sizes"][rank - 1]));
+            if rank == 1 && most == 4 {
+                error = error.help("longer vectors need shader model 6.9");
+            }
+            self.report(error);
+        }
+        Some(Qualified { ty: Type::Numeric(scalar, shape?), modifiers: element.modifiers & Modifiers::NORMALIZED })
+    }
+
+    fn object_template(&mut self, class: &ObjectClass, args: &[Argument], loc: Loc) -> Option<Type> {
+        use Argument::{Type as Of, Value};
+        let mut object = Object { kind: class.kind, element: Type::Void.into(), constants: [0; 2] };
+        let is_multisampled = object.resource().is_some_and(|(kind, _)| kind.is_multisampled());
+        match (class.params, args) {
+            (Params::None, []) => {}
+            (Params::Texel, []) if !class.name.starts_with("R") => {
+                object.element = Type::vector(Scalar::Float, 4).into()
+            }
+            (Params::Texel | Params::Data | Params::Record, &[Of(element)]) => object.element = element,
+            (Params::Texel, &[Of(element), Value(count)]) if is_multisampled => {
+                (object.element, object.constants[0]) = (element, count as u32)
+            }
+            (Params::Patch, &[Of(element), Value(count @ 0..=32)]) => {
+                (object.element, object.constants[0]) = (element, count as u32)
+            }
+            (Params::Constants, &[Value(first)]) => object.constants[0] = first as u32,
+            (Params::Constants, &[Value(first), Value(second)]) => object.constants = [first as u32, second as u32],
+            (params, _) => {
+                let wanted = match params {
+                    Params::None => "no template arguments",
+                    Params::Patch => "a type and a number of control points up to 32",
+                    Params::Constants => "a constant as its template argument",
+                    _ => "a type as its template argument",
+                };
+                self.error(loc, format!("`{}` takes {wanted}", class.name));
+                return None;
+            }
+        }
+        object.element.modifiers -= Modifiers::CONST;
+        if let Some(problem) = self.element_problem(class.params, &object, loc) {
+            self.error(loc, format!("`{}` cannot hold `{}`: {problem}", class.name, self.describe(object.element.ty)));
+            return None;
+        }
+        Some(self.object_type(object))
+    }
+
+    fn element_problem(&mut self, params: Params, object: &Object, loc: Loc) -> Option<&'static str> {
+        let element = object.element.ty;
+        if matches!(params, Params::None | Params::Constants) {
+            return None;
+        }
+        if !self.complete(element, loc) || element == Type::Void {
+            return Some("the type is incomplete");
+        }
+        let contents = self.program.contents(element);
+        let is_buffer =
+            object.resource().is_some_and(|(kind, _)| kind == ResourceKind::CBuffer || kind == ResourceKind::TBuffer);
+        match (params, element) {
+            (
+                Params::Texel,
+                Type::Numeric(_, Shape::Matrix(..)) | Type::Array(_) | Type::Record(_) | Type::Object(_) | Type::String,
+            ) => Some("a texel is a scalar or a vector"),
+            (Params::Texel, Type::Numeric(scalar, shape))
+                if shape.count() > 4 || scalar.size() * shape.count() > 16 =>
+            {
+                Some("a texel is at most four 32-bit values")
+            }
+            (Params::Record, _) if !matches!(element, Type::Record(_)) => Some("it needs a struct"),
+            _ if contents.objects > 0 && !is_buffer => Some("it contains an object"),
+            _ => None,
+        }
+    }
+}
+
+fn unsigned(scalar: Scalar) -> Scalar {
+    match scalar {
+        Scalar::Int => Scalar::UInt,
+        Scalar::Int16 => Scalar::UInt16,
+        Scalar::Int64 => Scalar::UInt64,
+        Scalar::Min12Int | Scalar::Min16Int => Scalar::Min16UInt,
+        other => other,
+    }
+}
