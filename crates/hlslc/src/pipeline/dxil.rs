@@ -1,13 +1,50 @@
 //! The DXIL back end, and the flags that only it reads.
 
+use hlslc_dxil::{FlowControl, Options, Packing, ValidatorVersion};
+use hlslc_flags::Flag;
 use hlslc_ir::Module;
 
 use super::Job;
 
-pub fn compile(_module: Module, job: &mut Job) -> Option<Vec<u8>> {
-    job.fail("DXIL output is not supported")
+pub fn compile(module: Module, job: &mut Job) -> Option<Vec<u8>> {
+    let options = options(job).map_err(|message| job.fail::<()>(message)).ok()?;
+    let output =
+        job.run_passes(|diagnostics, after_pass| hlslc_dxil::compile(module, &options, diagnostics, after_pass));
+    Some(output?.container)
 }
 
-pub fn disassemble(_object: &[u8]) -> Result<String, String> {
-    Err("disassembling DXIL is not supported".into())
+pub fn disassemble(object: &[u8]) -> Result<String, String> {
+    hlslc_bitcode::disassemble(object).map_err(|error| error.to_string())
+}
+
+fn options(job: &Job) -> Result<Options, String> {
+    let args = job.args;
+    if args.has(Flag::PackOptimized) && args.has(Flag::PackPrefixStable) {
+        return Err("`-pack-optimized` and `-pack-prefix-stable` cannot be used together".into());
+    }
+    let flow_control = match (args.has(Flag::PreferFlowControl), args.has(Flag::AvoidFlowControl)) {
+        (true, true) => return Err("`-Gfp` and `-Gfa` cannot be used together".into()),
+        (true, false) => Some(FlowControl::Prefer),
+        (false, avoid) => avoid.then_some(FlowControl::Avoid),
+    };
+    let parse_space =
+        |text: &str| text.parse().map_err(|_| format!("`-auto-binding-space` needs a number, not `{text}`"));
+    Ok(Options {
+        optimize: job.settings.optimize,
+        from_llvm: job.sources.files().first().is_some_and(|main| main.name.ends_with(".ll")),
+        validator: args.value(Flag::ValidatorVersion).map_or(Ok(ValidatorVersion::NEWEST), validator_version)?,
+        packing: if args.has(Flag::PackOptimized) { Packing::Optimized } else { Packing::PrefixStable },
+        flow_control,
+        all_resources_bound: args.has(Flag::AllResourcesBound),
+        resources_may_alias: args.has(Flag::ResourcesMayAlias),
+        auto_binding_space: args.value(Flag::AutoBindingSpace).map(parse_space).transpose()?,
+        reserve_unused_registers: args.has(Flag::LegacyResourceReservation),
+        root_signature_minor: job.settings.root_signature_minor,
+    })
+}
+
+fn validator_version(text: &str) -> Result<ValidatorVersion, String> {
+    let version = text.strip_prefix("1.").and_then(|minor| minor.parse().ok()).map(ValidatorVersion);
+    let known = version.filter(|&version| version <= ValidatorVersion::NEWEST);
+    known.ok_or_else(|| format!("`-validator-version` takes 1.0 to {}, not `{text}`", ValidatorVersion::NEWEST))
 }

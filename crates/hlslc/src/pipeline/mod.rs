@@ -43,6 +43,26 @@ impl Job<'_> {
         (!self.diagnostics.has_errors()).then_some(())
     }
 
+    /// Gives `run` what to call after each pass: it prints and times as asked, and in a debug build verifies.
+    fn run_passes<T>(&mut self, run: impl FnOnce(&mut Diagnostics, hlslc_opt::Observer) -> T) -> T {
+        let Job { args, output, phase_start, .. } = self;
+        let prints = args.has(Flag::PrintAfterAll);
+        run(&mut self.diagnostics, &mut |pass, module| {
+            if let Some(start) = phase_start {
+                output.timings.push((pass, start.elapsed()));
+            }
+            if prints {
+                output.trace += &format!("; *** IR Dump After {pass} ***\n{}", hlslc_llvm::print(module));
+            }
+            if cfg!(debug_assertions)
+                && let Err(problem) = hlslc_ir::verify(module)
+            {
+                panic!("invalid IR after {pass}: {}", problem.message);
+            }
+            *phase_start = phase_start.map(|_| Instant::now());
+        })
+    }
+
     /// Reports an error that has no place in the source.
     fn fail<T>(&mut self, message: impl Into<String>) -> Option<T> {
         self.diagnostics.error(Loc::NONE, message);

@@ -1,0 +1,75 @@
+//! The DXIL back end: from the IR to a container that Direct3D 12 loads as it is.
+//!
+//! 1. [`PASSES`] turn the optimised IR into DXIL's dialect of it, in which each instruction has one counterpart in the
+//!    bitcode.
+//! 2. `program` finds out what that code uses: flags, resources, signature components.
+//! 3. `validate` refuses what Microsoft's validator would.
+//! 4. `emit` builds the bitcode and its metadata, and `container` the parts around it.
+//!
+//! The container carries the validator's hash, so nothing is returned that the validator would refuse. Registers and
+//! signature locations are those that DXC gives. Nothing here knows HLSL's syntax, or does I/O.
+
+mod abi;
+mod bindings;
+mod build;
+mod component;
+mod container;
+mod emit;
+mod flags;
+mod ops;
+mod options;
+mod passes;
+mod pipeline;
+mod program;
+mod root_signature;
+mod signature;
+mod symbols;
+mod validate;
+
+use hlslc_ir::Module;
+use hlslc_opt::Observer;
+use hlslc_source::Diagnostics;
+pub use options::{FlowControl, Options, Packing, ValidatorVersion};
+use pipeline::Backend;
+pub use pipeline::{PASSES, Pass};
+use program::Program;
+
+pub struct Output {
+    pub container: Vec<u8>,
+    /// The contents of the container's `DXIL` part.
+    pub bitcode: Vec<u8>,
+}
+
+/// Optimises `module` and writes it. Gives `None` once there is an error in `diagnostics`.
+pub fn compile(
+    mut module: Module,
+    options: &Options,
+    diagnostics: &mut Diagnostics,
+    after_pass: Observer,
+) -> Option<Output> {
+    let proceed = |diagnostics: &Diagnostics| (!diagnostics.has_errors()).then_some(());
+    validate::check_target(&module, options, diagnostics);
+    proceed(diagnostics)?;
+    hlslc_opt::optimize(&mut module, if options.optimize { 3 } else { 0 }, diagnostics, after_pass);
+    let mut backend = Backend::new(options, diagnostics);
+    for pass in PASSES {
+        proceed(backend.diagnostics)?;
+        (pass.run)(&mut module, &mut backend);
+        proceed(backend.diagnostics)?;
+        after_pass(pass.name, &module);
+    }
+    let program = Program::new(module, backend, options);
+    validate::check_program(&program, diagnostics);
+    proceed(diagnostics)?;
+    let module = emit::emit(&program, diagnostics);
+    proceed(diagnostics)?;
+    let bitcode = hlslc_bitcode::write(&module, hlslc_bitcode::Keep::ALL);
+    Some(Output { container: container::assemble(&program, &bitcode), bitcode })
+}
+
+/// Runs one of [`PASSES`] alone. Gives `false` if there is none of that name.
+pub fn run_pass(name: &str, module: &mut Module, options: &Options, diagnostics: &mut Diagnostics) -> bool {
+    let Some(pass) = PASSES.iter().find(|pass| pass.name == name) else { return false };
+    (pass.run)(module, &mut Backend::new(options, diagnostics));
+    true
+}

@@ -1,0 +1,9 @@
+//! The passes of [`crate::PASSES`].
+
+pub mod expand;
+pub mod memory;
+pub mod op_lower;
+pub mod resource_access;
+pub mod scalarize;
+pub mod stage_io;
+mod unused;

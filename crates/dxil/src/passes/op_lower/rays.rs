@@ -1,0 +1,108 @@
+//! Ray tracing, ray queries, and the other operations that hand on a payload.
+
+use hlslc_ir::Intrinsic::*;
+use hlslc_ir::{Args, Builder, Intrinsic, Op, Type, TypeData, Value};
+
+use super::Lowering;
+use crate::build::Build;
+use crate::ops::DxOp;
+
+/// The operation for an intrinsic; or the two for a query's candidate and committed hit.
+fn ray_operation(intrinsic: Intrinsic) -> Option<&'static [DxOp]> {
+    macro_rules! table {
+        ($($intrinsic:ident => $($op:ident)/+,)*) => {
+            match intrinsic {
+                $($intrinsic => Some(&[$(DxOp::$op),+]),)*
+                _ => None,
+            }
+        };
+    }
+    table! {
+        TraceRay => TraceRay, ReportHit => ReportHit, CallShader => CallShader, DispatchMesh => DispatchMesh,
+        IgnoreHit => IgnoreHit, AcceptHitAndEndSearch => AcceptHitAndEndSearch,
+        DispatchRaysIndex => DispatchRaysIndex, DispatchRaysDimensions => DispatchRaysDimensions,
+        WorldRayOrigin => WorldRayOrigin, WorldRayDirection => WorldRayDirection,
+        ObjectRayOrigin => ObjectRayOrigin, ObjectRayDirection => ObjectRayDirection,
+        ObjectToWorld => ObjectToWorld, WorldToObject => WorldToObject,
+        RayTMin => RayTMin, RayTCurrent => RayTCurrent, RayFlags => RayFlags, HitKind => HitKind,
+        InstanceIndex => InstanceIndex, InstanceId => InstanceID,
+        GeometryIndex => GeometryIndex, PrimitiveIndex => PrimitiveIndex,
+
+        QueryTrace => QueryTraceRayInline, QueryProceed => QueryProceed, QueryAbort => QueryAbort,
+        QueryCommitTriangle => QueryCommitNonOpaqueTriangleHit, QueryCommitProcedural => QueryCommitProceduralHit,
+        QueryRayFlags => QueryRayFlags, QueryRayTMin => QueryRayTMin,
+        QueryWorldRayOrigin => QueryWorldRayOrigin, QueryWorldRayDirection => QueryWorldRayDirection,
+        QueryProceduralNonOpaque => QueryCandidateProceduralNonOpaque,
+        QueryHitType => QueryCandidateType / QueryCommittedStatus,
+        QueryRayT => QueryCandidateTriangleRayT / QueryCommittedRayT,
+        QueryObjectToWorld => QueryCandidateObjectToWorld / QueryCommittedObjectToWorld,
+        QueryWorldToObject => QueryCandidateWorldToObject / QueryCommittedWorldToObject,
+        QueryFrontFace => QueryCandidateTriangleFrontFace / QueryCommittedTriangleFrontFace,
+        QueryBarycentrics => QueryCandidateTriangleBarycentrics / QueryCommittedTriangleBarycentrics,
+        QueryInstanceIndex => QueryCandidateInstanceIndex / QueryCommittedInstanceIndex,
+        QueryInstanceId => QueryCandidateInstanceID / QueryCommittedInstanceID,
+        QueryGeometryIndex => QueryCandidateGeometryIndex / QueryCommittedGeometryIndex,
+        QueryPrimitiveIndex => QueryCandidatePrimitiveIndex / QueryCommittedPrimitiveIndex,
+        QueryHitGroupOffset => QueryCandidateHitGroupOffset / QueryCommittedHitGroupOffset,
+        QueryObjectRayOrigin => QueryCandidateObjectRayOrigin / QueryCommittedObjectRayOrigin,
+        QueryObjectRayDirection => QueryCandidateObjectRayDirection / QueryCommittedObjectRayDirection,
+    }
+}
+
+/// The type of the variable, or the part of one, that `pointer` points to.
+pub fn pointee_type(cx: &hlslc_ir::Context, func: &hlslc_ir::Function, pointer: Value) -> Option<Type> {
+    let Some(inst) = func.inst(pointer) else { return Some(cx.globals[cx.as_global(pointer)?].field.ty) };
+    match inst.op {
+        Op::Alloca(ty) => Some(ty),
+        Op::Param(index) => Some(func.params[index as usize].field.ty),
+        Op::Element(container) => Some(cx.types.part(container, cx.as_u32(inst.args[1]).unwrap_or(0))),
+        _ => None,
+    }
+}
+
+impl Lowering<'_, '_> {
+    pub(super) fn ray(&mut self, b: &mut Builder, intrinsic: Intrinsic, ty: Type, args: &[Value]) -> Option<Value> {
+        // A query is a number, which its variable holds from here on.
+        if let (QueryAllocate, &[query, ray_flags, query_flags]) = (intrinsic, args) {
+            let number = match b.cx.is_zero(query_flags) {
+                true => self.call(b, DxOp::AllocateRayQuery, Type::VOID, &[ray_flags]),
+                false => self.call(b, DxOp::AllocateRayQuery2, Type::VOID, &[ray_flags, query_flags]),
+            };
+            self.has_locals = true;
+            return Some(b.store(query, number));
+        }
+        let (op, args) = match *ray_operation(intrinsic)? {
+            [candidate, committed] => (if b.cx.is_zero(args[1]) { candidate } else { committed }, &args[..1]),
+            ref one => (one[0], args),
+        };
+        let (mut operands, mut overload) = (Args::new(), b.cx.types.scalar(ty));
+        for &arg in args {
+            match b.cx.types[b.type_of(arg)] {
+                TypeData::Pointer(_) if intrinsic > QueryAllocate => operands.push(b.load(Type::I32, arg)),
+                TypeData::Pointer(_) => {
+                    overload = pointee_type(b.cx, b.func, arg)?;
+                    if b.cx.types.as_struct(overload).is_none() {
+                        self.error(b, "a payload or a set of attributes must be a struct");
+                        return Some(b.cx.undef(ty));
+                    }
+                    operands.push(arg);
+                }
+                TypeData::Vector(..) => operands.extend(b.scalars(arg)),
+                _ => operands.push(arg),
+            }
+        }
+        let (rows, columns) = match b.cx.types[ty] {
+            TypeData::Matrix { row, rows } => (Some(rows), b.cx.types.lanes(row)),
+            TypeData::Vector(_, lanes) => (None, lanes),
+            _ => return Some(self.call(b, op, overload, &operands)),
+        };
+        let mut scalars = Args::new();
+        for at in 0..rows.unwrap_or(1) * columns {
+            let mut operands = operands.clone();
+            operands.extend(rows.map(|_| b.u32(at / columns)));
+            operands.push(b.i8(at % columns));
+            scalars.push(self.call(b, op, overload, &operands));
+        }
+        Some(b.assemble(ty, &mut scalars.into_iter()))
+    }
+}
