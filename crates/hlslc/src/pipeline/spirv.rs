@@ -1,13 +1,138 @@
 //! The SPIR-V back end, and the flags that only it reads.
 
-use hlslc_ir::Module;
+use hlslc_flags::{Arguments, Flag};
+use hlslc_ir::{Module, ResourceClass};
+use hlslc_spirv::{Binding, BufferLayout, DebugInfo, Environment, IdStyle, Options, RegisterBinding, Shift};
 
 use super::Job;
+use super::settings::choice;
 
-pub fn compile(_module: Module, job: &mut Job) -> Option<Vec<u8>> {
-    job.fail("SPIR-V output is not supported")
+const SHIFTS: &[(Flag, ResourceClass)] = &[
+    (Flag::VkBShift, ResourceClass::CBuffer),
+    (Flag::VkSShift, ResourceClass::Sampler),
+    (Flag::VkTShift, ResourceClass::Srv),
+    (Flag::VkUShift, ResourceClass::Uav),
+];
+
+const LAYOUTS: &[(Flag, BufferLayout)] = &[
+    (Flag::VkDxLayout, BufferLayout::Direct3D),
+    (Flag::VkGlLayout, BufferLayout::OpenGl),
+    (Flag::VkScalarLayout, BufferLayout::Scalar),
+];
+
+const DEBUG_KINDS: &[(&str, DebugInfo)] =
+    &[("tool", DebugInfo::None), ("file", DebugInfo::File), ("source", DebugInfo::Source), ("line", DebugInfo::Lines)];
+
+pub fn compile(module: Module, job: &mut Job) -> Option<Vec<u8>> {
+    match options(job.args, job.settings.optimize) {
+        Ok(options) => compile_with(module, &options, job),
+        Err(message) => job.fail(message),
+    }
 }
 
-pub fn disassemble(_object: &[u8]) -> Result<String, String> {
-    Err("disassembling SPIR-V is not supported".into())
+fn compile_with(module: Module, options: &Options, job: &mut Job) -> Option<Vec<u8>> {
+    let words = hlslc_spirv::compile(module, options, &job.sources, &mut job.diagnostics, &mut |_, _| {})?;
+    Some(words.into_iter().flat_map(u32::to_le_bytes).collect())
+}
+
+pub fn disassemble(object: &[u8]) -> Result<String, String> {
+    hlslc_spirv::disassemble(object, IdStyle::Friendly)
+}
+
+fn options(args: &Arguments, optimize: bool) -> Result<Options, String> {
+    if args.has(Flag::SpvDescriptorHeap) {
+        return Err("`-fspv-use-descriptor-heap` is not supported; heaps are arrays of resources".into());
+    }
+    let mut layouts = LAYOUTS.iter().filter(|(flag, _)| args.has(*flag));
+    let layout = layouts.next();
+    if let Some(((first, _), (second, _))) = layout.zip(layouts.next()) {
+        return Err(format!("`-{}` and `-{}` cannot be used together", first.name(), second.name()));
+    }
+    let (shifts, register_bindings) = (shifts(args)?, register_bindings(args)?);
+    if !shifts.is_empty() && !register_bindings.is_empty() {
+        return Err("`-fvk-bind-register` cannot be used together with the flags that shift registers".into());
+    }
+    let records_flags = args.values(Flag::SpvDebug).any(|kind| kind == "tool");
+    let default_set = args.value(Flag::AutoBindingSpace).map(|space| number(Flag::AutoBindingSpace, space));
+    Ok(Options {
+        optimize,
+        environment: choice(args, Flag::SpvTargetEnv, Environment::NAMES)?.unwrap_or_default(),
+        extensions: args.values(Flag::SpvExtension).map(extension).collect::<Result<_, _>>()?,
+        entry_point_name: args.value(Flag::SpvEntryPointName).map(String::from),
+        debug_info: debug_info(args)?,
+        command_line: records_flags.then(|| args.to_words().join(" ")),
+        reflect: args.has(Flag::SpvReflect),
+        maximal_reconvergence: args.has(Flag::SpvMaximalReconvergence),
+        vulkan_memory_model: args.has(Flag::SpvVulkanMemoryModel),
+        layout: layout.map(|row| row.1).unwrap_or_default(),
+        unknown_image_format: args.has(Flag::SpvUnknownImageFormat),
+        flatten_resource_arrays: args.has(Flag::SpvFlattenResourceArrays),
+        preserve_bindings: args.has(Flag::SpvPreserveBindings),
+        default_set: default_set.transpose()?.unwrap_or(0),
+        shifts,
+        shift_all: args.has(Flag::VkAutoShiftBindings),
+        register_bindings,
+        globals_binding: last_binding(args, Flag::VkBindGlobals)?,
+        resource_heap: last_binding(args, Flag::VkBindResourceHeap)?,
+        sampler_heap: last_binding(args, Flag::VkBindSamplerHeap)?,
+        counter_heap: last_binding(args, Flag::VkBindCounterHeap)?,
+        preserve_interface: args.has(Flag::SpvPreserveInterface),
+        alphabetical_locations: choice(args, Flag::VkStageIoOrder, &[("decl", false), ("alpha", true)])? == Some(true),
+        pack_locations: args.has(Flag::PackOptimized),
+        invert_y: args.has(Flag::VkInvertY),
+        reciprocal_position_w: args.has(Flag::VkDxPositionW),
+        subtract_base_instance: args.has(Flag::VkNonzeroBaseInstance),
+        subtract_base_vertex: args.has(Flag::VkNonzeroBaseVertex),
+    })
+}
+
+fn number(flag: Flag, text: &str) -> Result<u32, String> {
+    text.parse().map_err(|_| format!("`-{}` needs a number that is not negative, not `{text}`", flag.name()))
+}
+
+fn extension(name: &str) -> Result<String, String> {
+    if name == "KHR" || name.starts_with("SPV_") {
+        return Ok(name.into());
+    }
+    Err(format!("`{name}` is not a SPIR-V extension; give a name such as `SPV_KHR_ray_query`, or `KHR`"))
+}
+
+fn debug_info(args: &Arguments) -> Result<DebugInfo, String> {
+    let level = |kind: &str| match DEBUG_KINDS.iter().find(|row| row.0 == kind) {
+        Some(&(_, level)) => Ok(level),
+        None => Err(format!("`-fspv-debug={kind}` is not supported; choose from file, source, line, tool")),
+    };
+    let levels = args.values(Flag::SpvDebug).map(level).collect::<Result<Vec<_>, _>>()?;
+    Ok(levels.into_iter().max().unwrap_or(if args.has(Flag::DebugInfo) { DebugInfo::Lines } else { DebugInfo::None }))
+}
+
+fn shifts(args: &Arguments) -> Result<Vec<Shift>, String> {
+    let uses = SHIFTS.iter().flat_map(|&(flag, class)| args.uses(flag).map(move |values| (flag, class, values)));
+    let shift = |(flag, class, values): (_, _, &[String])| {
+        let space = if values[1] == "all" { None } else { Some(number(flag, &values[1])?) };
+        Ok(Shift { class, space, amount: number(flag, &values[0])? })
+    };
+    uses.map(shift).collect()
+}
+
+/// From a binding's number, then its set.
+fn binding(flag: Flag, values: &[String]) -> Result<Binding, String> {
+    Ok(Binding { number: number(flag, &values[0])?, set: number(flag, &values[1])? })
+}
+
+fn last_binding(args: &Arguments, flag: Flag) -> Result<Option<Binding>, String> {
+    args.uses(flag).next_back().map(|values| binding(flag, values)).transpose()
+}
+
+fn register_bindings(args: &Arguments) -> Result<Vec<RegisterBinding>, String> {
+    let flag = Flag::VkBindRegister;
+    let row = |values: &[String]| {
+        let split =
+            |&(_, class): &(Flag, ResourceClass)| Some((class, values[0].strip_prefix(class.register_letter())?));
+        let (class, register) =
+            SHIFTS.iter().find_map(split).ok_or_else(|| format!("`{}` is not a register", values[0]))?;
+        let (register, space) = (number(flag, register)?, number(flag, &values[1])?);
+        Ok(RegisterBinding { class, register, space, binding: binding(flag, &values[2..])? })
+    };
+    args.uses(flag).map(row).collect()
 }

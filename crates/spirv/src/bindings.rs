@@ -1,0 +1,181 @@
+//! Descriptor sets and bindings, assigned as DXC assigns them: from every declaration, used or not.
+
+use cranelift_entity::SecondaryMap;
+use hlslc_ir::{Context, HandleFlags, HandleType, Intrinsic, Module, Op, Resource, ResourceClass, ResourceId};
+use hlslc_source::{Diagnostic, Diagnostics};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{Binding, Options};
+
+#[derive(Default)]
+pub struct Bindings {
+    pub resources: SecondaryMap<ResourceId, Binding>,
+    pub counters: SecondaryMap<ResourceId, Binding>,
+    pub resource_heap: Binding,
+    pub sampler_heap: Binding,
+    pub counter_heap: Binding,
+    /// Each element of an array is a variable of its own, with the next binding.
+    pub flattens_arrays: bool,
+}
+
+pub fn handle_type<'a>(cx: &'a Context, resource: &Resource) -> &'a HandleType {
+    cx.types.as_handle(cx.types.without_arrays(resource.ty)).expect("a resource is made of handles")
+}
+
+/// Something that takes a binding.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Claim {
+    Resource(ResourceId),
+    Counter(ResourceId),
+}
+
+pub fn assign(module: &Module, options: &Options, diagnostics: &mut Diagnostics) -> Bindings {
+    let cx = &module.cx;
+    let (claims, heaps) = find_claims(module);
+    let in_struct = |resource: &Resource| resource.name.contains('.');
+    let flattens_arrays = options.flatten_resource_arrays || cx.resources.values().any(in_struct);
+    let mut allocator = Allocator { cx, options, flattens_arrays, taken: Default::default(), full: Default::default() };
+    let fixed_heaps = [options.resource_heap, options.sampler_heap, options.counter_heap];
+    allocator.taken.extend(fixed_heaps.iter().flatten());
+
+    let fixed: Vec<_> = claims.iter().map(|&claim| allocator.take_fixed(claim, diagnostics)).collect();
+    let mut bindings = Bindings { flattens_arrays, ..Bindings::default() };
+    for (claim, fixed) in claims.into_iter().zip(fixed) {
+        match claim {
+            Claim::Resource(id) => bindings.resources[id] = fixed.unwrap_or_else(|| allocator.take_next(id)),
+            Claim::Counter(id) => bindings.counters[id] = fixed.unwrap_or_else(|| allocator.take_next(id)),
+        }
+    }
+    [bindings.resource_heap, bindings.sampler_heap, bindings.counter_heap] = std::array::from_fn(|heap| {
+        fixed_heaps[heap]
+            .or_else(|| heaps[heap].then(|| allocator.take_free(Binding::default(), 1)))
+            .unwrap_or_default()
+    });
+    bindings
+}
+
+/// The claims in the order that they are served, and whether the resource, sampler and counter heaps are used.
+fn find_claims(module: &Module) -> (Vec<Claim>, [bool; 3]) {
+    let cx = &module.cx;
+    let always_counts =
+        |id| handle_type(cx, &cx.resources[id]).flags.intersects(HandleFlags::APPEND | HandleFlags::CONSUME);
+    let (mut claims, mut heaps, mut counted) = (Vec::new(), [false; 3], FxHashSet::default());
+    for (id, resource) in &cx.resources {
+        if !resource.vulkan.push_constant && resource.vulkan.shader_record.is_none() {
+            claims.push(Claim::Resource(id));
+            claims.extend(always_counts(id).then_some(Claim::Counter(id)));
+        }
+    }
+    for func in module.functions.values() {
+        for inst in func.placed_insts().map(|value| &func[value]) {
+            match inst.op {
+                Op::HeapHandle(_) => {
+                    let is_sampler = cx.types.as_handle(inst.ty).is_some_and(|ty| ty.class() == ResourceClass::Sampler);
+                    heaps[usize::from(is_sampler)] = true;
+                }
+                Op::Intrinsic(Intrinsic::UpdateCounter) => match func.inst(inst.args[0]).map(|handle| handle.op) {
+                    Some(Op::Handle(id)) if !always_counts(id) && counted.insert(id) => claims.push(Claim::Counter(id)),
+                    Some(Op::HeapHandle(_)) => heaps[2] = true,
+                    _ => {}
+                },
+                _ => {}
+            }
+        }
+    }
+    (claims, heaps)
+}
+
+struct Allocator<'a> {
+    cx: &'a Context,
+    options: &'a Options,
+    flattens_arrays: bool,
+    taken: FxHashSet<Binding>,
+    /// For each place where a search has started: the first number that may still be free.
+    full: FxHashMap<Binding, u32>,
+}
+
+impl Allocator<'_> {
+    /// A flattened array reserves at most this many bindings.
+    const LONGEST_RUN: u32 = 1 << 16;
+
+    fn count(&self, resource: &Resource) -> u32 {
+        if self.flattens_arrays { self.cx.types.flat_length(resource.ty).clamp(1, Self::LONGEST_RUN) } else { 1 }
+    }
+
+    fn set(&self, resource: &Resource) -> u32 {
+        let written = if resource.vulkan.binding.is_some() { resource.vulkan.set } else { resource.space };
+        written.unwrap_or(self.options.default_set)
+    }
+
+    fn shift(&self, resource: &Resource) -> u32 {
+        let class = match handle_type(self.cx, resource).class() {
+            ResourceClass::Sampler if resource.vulkan.combined_image_sampler => ResourceClass::Srv,
+            class => class,
+        };
+        let find = |space| self.options.shifts.iter().rfind(|shift| shift.class == class && shift.space == space);
+        find(Some(self.set(resource))).or_else(|| find(None)).map_or(0, |shift| shift.amount)
+    }
+
+    fn automatic_shift(&self, resource: &Resource) -> u32 {
+        if self.options.shift_all { self.shift(resource) } else { 0 }
+    }
+
+    /// The binding that the source or a flag gives.
+    fn take_fixed(&mut self, claim: Claim, diagnostics: &mut Diagnostics) -> Option<Binding> {
+        let (Claim::Resource(id) | Claim::Counter(id)) = claim;
+        let resource = &self.cx.resources[id];
+        let in_set = |number| Binding { set: self.set(resource), number };
+        let binding = match (claim, self.options.globals_binding) {
+            (Claim::Counter(_), _) => in_set(resource.vulkan.counter_binding?),
+            (_, Some(globals)) if &*resource.name == "$Globals" => {
+                return Some(Binding {
+                    number: globals.number.wrapping_add(self.automatic_shift(resource)),
+                    ..globals
+                });
+            }
+            _ if !self.options.register_bindings.is_empty() => self.mapped_register(resource, diagnostics)?,
+            _ => {
+                let from_register = || Some(resource.register?.wrapping_add(self.shift(resource)));
+                in_set(resource.vulkan.binding.or_else(from_register)?)
+            }
+        };
+        self.taken.extend(run(binding, self.count(resource)));
+        Some(binding)
+    }
+
+    fn mapped_register(&self, resource: &Resource, diagnostics: &mut Diagnostics) -> Option<Binding> {
+        let class = handle_type(self.cx, resource).class();
+        let wanted = (class, resource.register, resource.space.unwrap_or(self.options.default_set));
+        let rows = self.options.register_bindings.iter();
+        let found = rows.rev().find(|row| (row.class, Some(row.register), row.space) == wanted);
+        if found.is_none() {
+            let message = format!("no `-fvk-bind-register` gives `{}` a binding", resource.name);
+            let help = "with that flag every resource needs a register and a binding, and `$Globals` needs `-fvk-bind-globals`";
+            diagnostics.report(Diagnostic::error(resource.loc, message).help(help));
+        }
+        found.map(|row| row.binding)
+    }
+
+    fn take_next(&mut self, id: ResourceId) -> Binding {
+        let resource = &self.cx.resources[id];
+        let start = Binding { set: self.set(resource), number: self.automatic_shift(resource) };
+        self.take_free(start, self.count(resource))
+    }
+
+    fn take_free(&mut self, start: Binding, count: u32) -> Binding {
+        let first_free = self.full.entry(start).or_insert(start.number);
+        while self.taken.contains(&Binding { number: *first_free, ..start }) {
+            *first_free = first_free.wrapping_add(1);
+        }
+        let mut found = Binding { number: *first_free, ..start };
+        while let Some(clash) = run(found, count).rfind(|binding| self.taken.contains(binding)) {
+            found.number = clash.number.wrapping_add(1);
+        }
+        self.taken.extend(run(found, count));
+        found
+    }
+}
+
+fn run(first: Binding, count: u32) -> impl DoubleEndedIterator<Item = Binding> {
+    (0..count).map(move |step| Binding { number: first.number.wrapping_add(step), ..first })
+}

@@ -1,0 +1,65 @@
+//! `OpSource` and `OpLine`. They never change the code.
+
+use hlslc_source::Loc;
+use rustc_hash::FxHashSet;
+use spirv::{Op as Opcode, SourceLanguage};
+
+use super::Emitter;
+use super::writer::text;
+use crate::DebugInfo;
+
+/// What is left of an instruction's 65535 words, in bytes.
+const LONGEST_PIECE: usize = 4 * 65530;
+
+impl Emitter<'_> {
+    pub fn describe_sources(&mut self) {
+        let level = self.options.debug_info;
+        let language = [SourceLanguage::HLSL as u32, 600 + 10 * u32::from(self.cx.target.model.0)];
+        let file_count = match level {
+            DebugInfo::None => 0,
+            DebugInfo::File => 1,
+            DebugInfo::Source | DebugInfo::Lines => usize::MAX,
+        };
+        let mut seen = FxHashSet::default();
+        for file in self.sources.files().iter().filter(|file| seen.insert(&file.name)).take(file_count) {
+            let name = self.w.string(&file.name);
+            if level < DebugInfo::Source {
+                self.w.sources.push(Opcode::Source, &[&language, &[name]]);
+                continue;
+            }
+            let (first, mut rest) = file.text.split_at(file.text.floor_char_boundary(LONGEST_PIECE));
+            self.w.sources.push(Opcode::Source, &[&language, &[name], &text(first)]);
+            while !rest.is_empty() {
+                let piece;
+                (piece, rest) = rest.split_at(rest.floor_char_boundary(LONGEST_PIECE));
+                self.w.sources.push(Opcode::SourceContinued, &[&text(piece)]);
+            }
+        }
+        if self.w.sources.words.is_empty() {
+            self.w.sources.push(Opcode::Source, &[&language]);
+        }
+        if let Some(flags) = self.options.command_line.as_ref().filter(|_| self.options.version() >= 1) {
+            self.w.processes.push(Opcode::ModuleProcessed, &[&text(&format!("dxc-cl-option: {flags}"))]);
+        }
+    }
+
+    /// Says where what is written next comes from.
+    #[inline]
+    pub fn set_loc(&mut self, loc: Loc) {
+        if loc != Loc::NONE {
+            self.loc = loc;
+        }
+        if self.options.debug_info == DebugInfo::Lines {
+            self.mark_line(loc);
+        }
+    }
+
+    fn mark_line(&mut self, loc: Loc) {
+        let Some(position) = self.sources.position(loc) else { return };
+        let last_file = self.body.line.map(|(name, id, _)| (name, id)).filter(|&(name, _)| name == position.name);
+        let file = last_file.map_or_else(|| self.w.string(position.name), |(_, id)| id);
+        if self.body.line.replace((position.name, file, position.line)) != Some((position.name, file, position.line)) {
+            self.statement(Opcode::Line, &[file, position.line, position.column]);
+        }
+    }
+}

@@ -1,0 +1,472 @@
+//! Variables, access chains, loads, stores and atomics.
+
+use hlslc_ir::layout::scalar_size;
+use hlslc_ir::{
+    AddressSpace, AtomicOp, Component, Context, Field, Function, GlobalId, Inst, Intrinsic, Op, ResourceId,
+    ResourceKind, Stage, Type, TypeData, Value,
+};
+use spirv::{Capability, Decoration, MemoryAccess, Op as Opcode, Scope, StorageClass};
+
+use super::types::{MatrixForm, Stored, has_storage};
+use super::writer::{Id, Words};
+use super::{Emitter, Input, Variable};
+
+/// A part of a variable, and the way to it.
+#[derive(Clone)]
+pub struct Place {
+    pub variable: Variable,
+    pub indices: Words,
+    pub stored: Stored,
+    pub is_non_uniform: bool,
+    pub is_coherent: bool,
+    /// The place is a row of a matrix that is stored as columns, with the row's index if there are several.
+    row: Option<Option<Id>>,
+    /// The instruction that names just this place, whose slot keeps the access chain.
+    name: Option<Value>,
+    /// What is known of a device address.
+    alignment: Option<u32>,
+}
+
+impl Place {
+    pub fn new(variable: Variable, stored: Stored) -> Place {
+        let indices = Words::new();
+        Place {
+            variable,
+            indices,
+            stored,
+            is_non_uniform: false,
+            is_coherent: false,
+            row: None,
+            name: None,
+            alignment: None,
+        }
+    }
+}
+
+/// The variables that hold floats which some atomic treats as integers.
+#[derive(Default)]
+pub struct FloatAtomics {
+    pub globals: Vec<GlobalId>,
+    pub resources: Vec<ResourceId>,
+}
+
+impl FloatAtomics {
+    pub fn find(input: Input) -> Self {
+        let (cx, mut found) = (&input.module.cx, Self::default());
+        for func in input.functions.iter().map(|structure| &input.module.functions[structure.function]) {
+            let needs_integers = |inst: &&Inst| {
+                matches!(inst.op, Op::Atomic(op) if op != AtomicOp::Exchange) || inst.op == Op::CompareExchange
+            };
+            for pointer in func.placed_insts().map(|value| &func[value]).filter(needs_integers).map(|inst| inst.args[0])
+            {
+                if pointee(cx, func, pointer).is_some_and(|ty| cx.types.is_float(ty)) {
+                    found.globals.extend(cx.as_global(func.root(pointer)));
+                    let handle = func.pointee_resource(cx, pointer).and_then(|(handle, _)| func.inst(handle));
+                    found
+                        .resources
+                        .extend(handle.and_then(|it| if let Op::Handle(id) = it.op { Some(id) } else { None }));
+                }
+            }
+        }
+        found
+    }
+}
+
+fn pointee(cx: &Context, func: &Function, pointer: Value) -> Option<Type> {
+    match func.inst(pointer) {
+        Some(Inst { op: Op::Element(container), args, .. }) => {
+            Some(cx.types.part(*container, cx.as_u32(args[1]).unwrap_or(0)))
+        }
+        Some(_) => func.pointee_resource(cx, pointer).map(|(_, handle)| handle.element.ty),
+        None => cx.as_global(pointer).map(|global| cx.globals[global].field.ty),
+    }
+}
+
+impl Emitter<'_> {
+    pub fn global(&mut self, id: GlobalId) -> Place {
+        let global = &self.cx.globals[id];
+        let is_stage_variable = matches!(global.space, AddressSpace::Input | AddressSpace::Output);
+        let is_signed = is_stage_variable && global.field.component == Component::Signed;
+        let mut stored =
+            Stored { is_signed, as_bits: self.float_atomics.globals.contains(&id), ..Stored::value(global.field.ty) };
+        let payload_class = self.mesh_payload_class(id);
+        if matches!(payload_class, Some(StorageClass::Input | StorageClass::Output)) {
+            stored = Stored::in_buffer(&global.field, self.options.layout.storage_rules());
+        }
+        let variable = self.globals[id].unwrap_or_else(|| {
+            let class = payload_class.unwrap_or(match global.space {
+                AddressSpace::GroupShared => StorageClass::Workgroup,
+                AddressSpace::Input => StorageClass::Input,
+                AddressSpace::Output => StorageClass::Output,
+                _ => StorageClass::Private,
+            });
+            let variable = self.declare_global(id, class, stored);
+            *self.globals[id].insert(variable)
+        });
+        if variable.class == StorageClass::Workgroup {
+            self.require_stage(&[Stage::Compute, Stage::Mesh, Stage::Amplification], "`groupshared` memory");
+        }
+        self.body.needs.variables.insert(variable);
+        Place::new(variable, stored)
+    }
+
+    fn declare_global(&mut self, id: GlobalId, class: StorageClass, stored: Stored) -> Variable {
+        let global = &self.cx.globals[id];
+        let has_contents = |&value: &Value| class == StorageClass::Private && !self.cx.is_undef(value);
+        let initializer = global.initializer.filter(has_contents).map(|value| self.constant(value));
+        let ty = self.stored_type(stored);
+        let variable = Variable { id: self.w.variable(class, ty, initializer, &global.field.name), class };
+        if matches!(class, StorageClass::Input | StorageClass::Output) {
+            let user = std::mem::replace(&mut self.loc, global.loc);
+            self.describe_stage_variable(id, variable.id);
+            self.loc = user;
+        }
+        variable
+    }
+
+    fn local(&mut self, value: Value, ty: Type) -> Place {
+        let mut class = self.body.carried.get(&value).copied().unwrap_or(StorageClass::Function);
+        if let Op::Param(index) = self.func[value].op
+            && self.stage != Stage::Library
+        {
+            class = match index {
+                0 if self.stage == Stage::Callable => StorageClass::IncomingCallableDataKHR,
+                0 => StorageClass::IncomingRayPayloadKHR,
+                _ => StorageClass::HitAttributeKHR,
+            };
+        }
+        if self.body.slots[value.index()].id == 0 {
+            let pointee = self.ty(ty);
+            self.body.slots[value.index()].id = self.new_variable(class, pointee).id;
+        }
+        Place::new(Variable { id: self.body.slots[value.index()].id, class }, Stored::value(ty))
+    }
+
+    pub fn new_variable(&mut self, class: StorageClass, pointee: Id) -> Variable {
+        if class != StorageClass::Function {
+            let variable = Variable { id: self.w.variable(class, pointee, None, ""), class };
+            self.body.needs.variables.insert(variable);
+            return variable;
+        }
+        let (ty, id) = (self.w.pointer_type(class, pointee), self.w.fresh());
+        self.body.locals.push(Opcode::Variable, &[&[ty, id, class as u32]]);
+        Variable { id, class }
+    }
+
+    /// `accessed` is the type that will be read or written, which decides how a raw buffer is seen.
+    pub fn place(&mut self, pointer: Value, accessed: Type) -> Place {
+        let address = self.func.address(pointer);
+        let root = self.func.inst(address.root);
+        let mut place = match (self.cx.as_global(address.root), root.map(|inst| inst.op)) {
+            (Some(global), _) => self.global(global),
+            (_, Some(Op::Alloca(ty))) => self.local(address.root, ty),
+            (_, Some(Op::Param(index))) => self.local(address.root, self.func.params[index as usize].field.ty),
+            (_, Some(Op::Intrinsic(Intrinsic::ResourcePointer | Intrinsic::BasePointer))) => {
+                self.buffer_element(&self.func[address.root].args, accessed)
+            }
+            _ => return self.nowhere("SPIR-V must know which variable an address points into", accessed),
+        };
+        for step in &address.path {
+            if !self.descend_to(&mut place, step.container) {
+                return self.nowhere("SPIR-V cannot index memory as another type than it was declared with", accessed);
+            }
+            let index = self.bits_of(step.index);
+            self.step(&mut place, index, self.cx.as_u32(step.index));
+        }
+        Place { name: Some(pointer).filter(|pointer| !pointer.is_const() && !place.indices.is_empty()), ..place }
+    }
+
+    pub fn nowhere(&mut self, message: &str, ty: Type) -> Place {
+        Place::new(Variable { id: self.error(message), class: StorageClass::Private }, Stored::value(ty))
+    }
+
+    /// An opaque pointer to a composite is also one to its first part.
+    fn descend_to(&mut self, place: &mut Place, ty: Type) -> bool {
+        while place.stored.ty != ty && self.cx.types.part_count(place.stored.ty).is_some_and(|count| count > 0) {
+            *place = self.part_of(place, 0);
+        }
+        place.stored.ty == ty
+    }
+
+    fn part_of(&mut self, place: &Place, index: u32) -> Place {
+        let (mut part, id) = (Place { name: None, ..place.clone() }, self.w.u32(index));
+        self.step(&mut part, id, Some(index));
+        part.alignment = place.alignment.map(|known| known.min(scalar_size(self.cx, part.stored.ty).max(4)));
+        part
+    }
+
+    fn step(&mut self, place: &mut Place, index: Id, known: Option<u32>) {
+        let (cx, stored) = (self.cx, place.stored);
+        if let TypeData::Struct(record) = &cx.types[stored.ty] {
+            let (before, rest) = record.fields.split_at(known.unwrap_or(0) as usize);
+            place.indices.push(self.w.u32(before.iter().filter(|field| has_storage(cx, field)).count() as u32));
+            place.stored = stored.member(&rest[0]);
+            return;
+        }
+        place.stored = stored.part(cx.types.part(stored.ty, 0));
+        match stored.matrix_form(cx) {
+            Some(MatrixForm::OneRow) => {}
+            Some(MatrixForm::Columns) => place.row = Some((!self.is_one_row(stored.ty)).then_some(index)),
+            _ => place.indices.extend([index].into_iter().chain(place.row.take().flatten())),
+        }
+    }
+
+    pub fn chain(&mut self, place: &Place) -> Id {
+        if place.indices.is_empty() {
+            return place.variable.id;
+        }
+        if let Some(known) = place.name.and_then(|name| self.available(name)) {
+            return known;
+        }
+        let pointee = self.stored_type(place.stored);
+        let (ty, id) = (self.w.pointer_type(place.variable.class, pointee), self.w.fresh());
+        self.body.code.push(Opcode::AccessChain, &[&[ty, id, place.variable.id], &place.indices]);
+        if place.is_non_uniform {
+            self.w.decorate(id, Decoration::NonUniform, &[]);
+        }
+        place.name.map_or(id, |name| self.remember(name, id))
+    }
+
+    /// A value, or the address of a whole local variable.
+    pub fn argument(&mut self, argument: Value) -> Id {
+        if !self.cx.types.is_pointer(self.type_of(argument)) {
+            return self.value(argument);
+        }
+        match self.place(argument, Type::VOID) {
+            Place { variable: Variable { id, class: StorageClass::Function }, indices, .. } if indices.is_empty() => id,
+            _ => self.error("an exported function can only be passed a whole local variable by reference"),
+        }
+    }
+
+    /// The operands that follow the pointer of a load, or the value of a store.
+    fn access_operands(&mut self, place: &Place, publish: MemoryAccess) -> Words {
+        let is_shared = place.variable.class == StorageClass::Workgroup;
+        match place.alignment {
+            Some(alignment) => Words::from_slice(&[MemoryAccess::ALIGNED.bits(), alignment]),
+            None if self.options.vulkan_memory_model && (is_shared || place.is_coherent) => {
+                let scope = self.scope(if is_shared { Scope::Workgroup } else { Scope::Device });
+                Words::from_slice(&[(publish | MemoryAccess::NON_PRIVATE_POINTER).bits(), scope])
+            }
+            None => Words::new(),
+        }
+    }
+
+    /// Whether one instruction can read or write the place, perhaps with a conversion.
+    fn is_accessed_whole(&mut self, place: &Place) -> bool {
+        let ty = place.stored.ty;
+        let is_simple = self.is_short_vector(ty) || self.cx.types.part_count(ty).is_none();
+        place.row.is_none() && (is_simple || self.stored_type(place.stored) == self.ty(ty))
+    }
+
+    fn load_stored(&mut self, place: &Place) -> Id {
+        let (ty, pointer, id) = (self.stored_type(place.stored), self.chain(place), self.w.fresh());
+        let operands = self.access_operands(place, MemoryAccess::MAKE_POINTER_VISIBLE);
+        self.body.code.push(Opcode::Load, &[&[ty, id, pointer], &operands]);
+        id
+    }
+
+    pub fn load(&mut self, value: Value) -> Id {
+        let (pointer, ty) = (self.func[value].args[0], self.func[value].ty);
+        if let Some(texel) = self.texel_address(pointer) {
+            return self.read_texel(&texel, ty);
+        }
+        let place = self.typed_place(pointer, ty);
+        if place.stored.is_signed
+            && place.stored.ty == ty
+            && self.is_accessed_whole(&place)
+            && self.stored_type(place.stored) != self.ty(ty)
+        {
+            self.body.slots[value.index()].signed = self.load_stored(&place);
+            return 0;
+        }
+        let loaded = self.load_from(&place);
+        self.pun(loaded, place.stored.ty, ty)
+    }
+
+    /// The place that holds a `ty`, or else something of the same size.
+    fn typed_place(&mut self, pointer: Value, ty: Type) -> Place {
+        let (whole, types) = (self.place(pointer, ty), &self.cx.types);
+        let is_punned = |ty| self.is_short_vector(ty) || types.part_count(ty).is_none();
+        let size = |ty| Some(types.bits(ty) * types.lanes(ty)).filter(|&bits| bits >= 8 && is_punned(ty));
+        if whole.stored.ty == ty || size(ty).is_some() && size(ty) == size(whole.stored.ty) {
+            return whole;
+        }
+        let (wanted, mut place) = (size(ty), whole);
+        if self.descend_to(&mut place, ty) || wanted == Some(types.bits(place.stored.ty)) {
+            return place;
+        }
+        self.nowhere("SPIR-V cannot access memory as another type than it was declared with", ty)
+    }
+
+    fn pun(&mut self, id: Id, from: Type, to: Type) -> Id {
+        let (from, to) = (self.ty(from), self.ty(to));
+        self.bitcast(id, from, to)
+    }
+
+    pub fn bitcast(&mut self, id: Id, from: Id, to: Id) -> Id {
+        if from == to { id } else { self.op(Opcode::Bitcast, to, &[id]) }
+    }
+
+    pub fn load_from(&mut self, place: &Place) -> Id {
+        let ty = place.stored.ty;
+        if !self.is_accessed_whole(place) {
+            let count = self.cx.types.part_count(ty).unwrap_or(0);
+            let load_part = |index| {
+                let part = self.part_of(place, index);
+                self.load_from(&part)
+            };
+            let parts: Words = (0..count).map(load_part).collect();
+            return self.compose(ty, &parts);
+        }
+        let (loaded, from, to) = (self.load_stored(place), self.stored_type(place.stored), self.ty(ty));
+        if from != to && self.cx.types.scalar(ty) == Type::BOOL {
+            let zero = self.splat_constant(Type::I32, self.cx.types.lanes(ty), 0);
+            return self.op(Opcode::INotEqual, to, &[loaded, zero]);
+        }
+        self.bitcast(loaded, from, to)
+    }
+
+    pub fn store(&mut self, pointer: Value, value: Value) -> Id {
+        if let Some(texel) = self.texel_address(pointer) {
+            return self.write_texel(&texel, value);
+        }
+        let (ty, place) = (self.type_of(value), self.typed_place(pointer, self.type_of(value)));
+        if let Some(signed) =
+            self.signed(value).filter(|_| place.stored.is_signed && place.stored.ty == ty && place.row.is_none())
+        {
+            return self.store_stored(&place, signed);
+        }
+        let id = self.value(value);
+        let id = self.pun(id, ty, place.stored.ty);
+        self.store_to(&place, id)
+    }
+
+    pub fn store_to(&mut self, place: &Place, value: Id) -> Id {
+        let ty = place.stored.ty;
+        if !self.is_accessed_whole(place) {
+            for index in 0..self.cx.types.part_count(ty).unwrap_or(0) {
+                let (target, part) = (self.part_of(place, index), self.part(value, ty, index));
+                self.store_to(&target, part);
+            }
+            return 0;
+        }
+        let (from, to) = (self.ty(ty), self.stored_type(place.stored));
+        let converted = if from != to && self.cx.types.scalar(ty) == Type::BOOL {
+            self.number_for_bool(value, Type::I32, self.cx.types.lanes(ty), 1)
+        } else {
+            self.bitcast(value, from, to)
+        };
+        self.store_stored(place, converted)
+    }
+
+    fn store_stored(&mut self, place: &Place, value: Id) -> Id {
+        if matches!(place.variable.class, StorageClass::Input)
+            || place.variable.class == StorageClass::HitAttributeKHR && self.stage != Stage::Intersection
+        {
+            return self.error("this input cannot be written");
+        }
+        let (pointer, operands) =
+            (self.chain(place), self.access_operands(place, MemoryAccess::MAKE_POINTER_AVAILABLE));
+        self.body.code.push(Opcode::Store, &[&[pointer, value], &operands]);
+        0
+    }
+
+    pub fn atomic(&mut self, inst: &Inst) -> Id {
+        let (pointer, stored, scope) = match self.texel_address(inst.args[0]) {
+            Some(texel) => {
+                let (pointer, stored) = self.texel_pointer(&texel);
+                (pointer, stored, Scope::Device)
+            }
+            None => {
+                let place = self.typed_place(inst.args[0], inst.ty);
+                let scope = match place.variable.class {
+                    StorageClass::Workgroup | StorageClass::TaskPayloadWorkgroupEXT => Scope::Workgroup,
+                    StorageClass::Uniform | StorageClass::StorageBuffer => Scope::Device,
+                    _ => return self.error("an atomic operation needs `groupshared` memory or a writable resource"),
+                };
+                (self.chain(&place), place.stored, scope)
+            }
+        };
+        let opcode = match inst.op {
+            Op::Atomic(AtomicOp::Exchange) => Opcode::AtomicExchange,
+            _ if self.cx.types.is_float(stored.ty) && !stored.as_bits => {
+                return self.error("Vulkan has no integer atomics on a resource of floats");
+            }
+            Op::Atomic(AtomicOp::Add) => Opcode::AtomicIAdd,
+            Op::Atomic(AtomicOp::And) => Opcode::AtomicAnd,
+            Op::Atomic(AtomicOp::Or) => Opcode::AtomicOr,
+            Op::Atomic(AtomicOp::Xor) => Opcode::AtomicXor,
+            Op::Atomic(AtomicOp::SMin) => Opcode::AtomicSMin,
+            Op::Atomic(AtomicOp::SMax) => Opcode::AtomicSMax,
+            Op::Atomic(AtomicOp::UMin) => Opcode::AtomicUMin,
+            Op::Atomic(AtomicOp::UMax) => Opcode::AtomicUMax,
+            _ => Opcode::AtomicCompareExchange,
+        };
+        if inst.ty == Type::I64 {
+            self.require(Capability::Int64Atomics);
+        }
+        let (ty, memory_type, relaxed) = (self.ty(inst.ty), self.stored_type(stored), self.w.u32(0));
+        let mut operands = Words::from_slice(&[pointer, self.scope(scope), relaxed]);
+        operands.extend((inst.op == Op::CompareExchange).then_some(relaxed));
+        // The new value comes before the expected one.
+        for &operand in inst.args[1..].iter().rev() {
+            let id = self.value(operand);
+            operands.push(self.bitcast(id, ty, memory_type));
+        }
+        let old = self.op(opcode, memory_type, &operands);
+        self.bitcast(old, memory_type, ty)
+    }
+
+    pub fn buffer_operation(&mut self, intrinsic: Intrinsic, inst: &Inst) -> Option<Id> {
+        Some(match intrinsic {
+            Intrinsic::UpdateCounter => self.update_counter(inst.args[0], inst.args[1]),
+            Intrinsic::ResourceSize => self.buffer_length(inst.args[0]),
+            Intrinsic::LoadWithStatus => self.error("Vulkan cannot tell whether a buffer's memory is resident"),
+            Intrinsic::PhysicalLoad => {
+                let place = self.device_address(inst, inst.ty);
+                self.load_from(&place)
+            }
+            Intrinsic::PhysicalStore => {
+                let (place, value) = (self.device_address(inst, self.type_of(inst.args[2])), self.value(inst.args[2]));
+                self.store_to(&place, value)
+            }
+            _ => return None,
+        })
+    }
+
+    fn device_address(&mut self, inst: &Inst, ty: Type) -> Place {
+        let Some(alignment) = self.cx.as_u32(inst.args[1]).filter(|alignment| alignment.is_power_of_two()) else {
+            return self.nowhere("the alignment must be a constant power of two", ty);
+        };
+        self.require(Capability::PhysicalStorageBufferAddresses);
+        if self.has_16bit_scalars(ty) {
+            self.require(Capability::StorageBuffer16BitAccess);
+        }
+        let stored = Stored::in_buffer(&Field::unnamed(ty), self.options.layout.storage_rules());
+        let (mut pointee, mut indices) = (self.stored_type(stored), Words::new());
+        if stored.part(self.cx.types.without_arrays(ty)).matrix_form(self.cx).is_some() {
+            // Only a member can be told how its matrices are laid out.
+            pointee = self.w.new_struct(&[pointee], "");
+            self.place_member(pointee, 0, 0, stored);
+            indices.push(self.w.u32(0));
+        }
+        let class = StorageClass::PhysicalStorageBuffer;
+        let (pointer_type, address) = (self.w.pointer_type(class, pointee), self.value(inst.args[0]));
+        let variable = Variable { id: self.op(Opcode::ConvertUToPtr, pointer_type, &[address]), class };
+        let alignment = Some(alignment.max(scalar_size(self.cx, ty)));
+        Place { indices, alignment, ..Place::new(variable, stored) }
+    }
+
+    /// The operands of the `ResourcePointer` that `pointer` is, if it points to a texel.
+    fn texel_address(&self, pointer: Value) -> Option<super::images::Texel> {
+        let (handle, ty) = self.func.pointee_resource(self.cx, pointer)?;
+        let has_texels = ty.kind.dimensions() > 0 && ty.kind != ResourceKind::SubpassInput;
+        has_texels.then(|| {
+            super::images::Texel::at(
+                handle,
+                self.func[self.func.root(pointer)].args[1],
+                pointer != self.func.root(pointer),
+            )
+        })
+    }
+}
