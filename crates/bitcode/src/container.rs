@@ -159,6 +159,13 @@ impl<'a> Container<'a> {
         self.parts.iter().find(|part| part.0 == tag).map(|part| part.1)
     }
 
+    /// A container of `parts` as they now are, with the same kind of hash as before.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut builder = Builder::new();
+        self.parts.iter().for_each(|&(tag, data)| builder.add(tag, data));
+        builder.finish(self.hash().unwrap_or(Hash::None))
+    }
+
     /// The header and bitcode of a `DXIL`, `ILDB` or `STAT` part.
     pub fn program(&self, tag: Tag) -> Option<(ProgramVersion, &'a [u8])> {
         parse_program(self.part(tag)?)

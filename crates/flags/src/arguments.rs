@@ -56,6 +56,11 @@ impl Arguments {
         self.flags.push((flag, values.iter().map(|&value| value.to_owned()).collect()));
     }
 
+    pub fn append(&mut self, other: Arguments) {
+        self.flags.extend(other.flags);
+        self.inputs.extend(other.inputs);
+    }
+
     pub fn remove(&mut self, flag: Flag) {
         self.flags.retain(|&(other, _)| other != flag);
     }
@@ -87,6 +92,17 @@ impl Arguments {
     /// The values of each use, for a flag that takes several.
     pub fn uses(&self, flag: Flag) -> impl DoubleEndedIterator<Item = &[String]> {
         self.iter().filter(move |&(other, _)| other == flag).map(|(_, values)| values)
+    }
+
+    /// Whether a `-Qstrip` flag removes the part of a DXIL container that has this tag.
+    pub fn strips(&self, tag: [u8; 4]) -> bool {
+        match &tag {
+            b"ILDB" => self.has(Flag::StripDebug),
+            b"STAT" => self.has(Flag::StripReflection),
+            b"RTS0" => self.has(Flag::StripRootSignature),
+            b"PRIV" => self.has(Flag::StripPrivate),
+            _ => false,
+        }
     }
 
     /// The flags in their usual spellings, without the inputs.

@@ -4,6 +4,7 @@
 //! says that it works, has no effect, or is refused.
 
 mod arguments;
+mod depfile;
 mod help;
 mod split;
 mod table;

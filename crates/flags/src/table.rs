@@ -118,7 +118,7 @@ flags! {
         ReflectionFile "Fre" Separate("FILE") "write the reflection data";
         RootSignatureFile "Frs" Separate("FILE") "write the root signature";
         HashFile "Fsh" Separate("FILE") "write the shader's hash";
-        Preprocess "P" | "Po" Switch "only preprocess, to the input's name with .i";
+        Preprocess "P" Switch "only preprocess, to the input's name with .i";
         PreprocessFile "Fi" Either("FILE") "where -P writes";
         PrintDependencies "M" Switch "only print a Make rule of the files read";
         WriteDependencies "MD" Switch "compile, and write that rule too";
@@ -155,7 +155,6 @@ flags! {
         StripPrivate "Qstrip_priv" Switch "leave out private data";
         SetPrivate "setprivate" Either("FILE") "add a file as private data";
         GetPrivate "getprivate" Either("FILE") "write the private data";
-        SetRootSignature "setrootsignature" Either("FILE") "attach a compiled root signature";
         ExtractRootSignature "extractrootsignature" Switch "-Fo gets only the root signature";
     }
     Spirv {
@@ -223,6 +222,7 @@ flags! {
             "it exposes DXC's internals; see -emit-llvm and -print-after-all";
         PrintPass "print-before" | "print-after" Separate("PASS") "it names DXC's passes; use -print-after-all";
         TimeTrace "ftime-trace" Joined("[=FILE]") "use -ftime-report";
+        OldPreprocess "Po" Switch "use -P -Fi FILE";
         Link "link" Switch "libraries cannot be linked";
         Recompile "recompile" Switch "compile from the source";
         Metal "metal" Switch "the targets are DXIL and SPIR-V";
@@ -230,7 +230,8 @@ flags! {
         BindingTable "import-binding-table" | "binding-table-define" Separate("TABLE") "use `register`";
         PreciseOutput "precise-output" Separate("SEMANTIC") "mark the output `precise`";
         PdbInPrivate "Qpdb_in_private" Switch "use -Qembed_debug or -Fd";
-        VerifyRootSignature "verifyrootsignature" Either("FILE") "use -rootsig-define, which checks it";
+        CompiledRootSignature "setrootsignature" | "verifyrootsignature" Either("FILE")
+            "use -rootsig-define, which also checks the shader against it";
         Templates "shtemplate" | "mergeUAVs" | "matchUAVs" Either("FILE") "it belongs to FXC";
     }
 }

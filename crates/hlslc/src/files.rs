@@ -11,6 +11,11 @@ use hlslc_syntax::preprocess::SOURCE_SIZE_LIMIT;
 pub struct Source(pub(crate) Arc<str>);
 
 impl Source {
+    /// The text, without a byte order mark.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
     /// Decodes UTF-8, or UTF-16 or UTF-32 where the first bytes show it. Bytes that are not valid, as in comments saved
     /// in a Windows code page, become U+FFFD.
     pub fn from_bytes(bytes: &[u8]) -> Source {

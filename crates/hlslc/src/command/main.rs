@@ -1,8 +1,11 @@
 //! The `hlslc` command: `dxc`'s command line, and subcommands for what `dxc` lacks.
 
+mod arguments;
+mod build;
 mod compile;
 mod files;
 mod llvm;
+mod outputs;
 mod run;
 
 use std::process::ExitCode;
@@ -20,7 +23,9 @@ fn main() -> ExitCode {
 fn dispatch() -> Outcome {
     let words: Result<Vec<_>, _> = std::env::args_os().skip(1).map(|word| word.into_string()).collect();
     let words = words.map_err(|word| format!("error: the argument {word:?} is not Unicode"))?;
+    let words = arguments::expand_response_files(words)?;
     match words.first().map(String::as_str) {
+        Some("build") => build::run(&words[1..]),
         Some("opt") => llvm::opt(&words[1..]),
         Some("llc") => llvm::llc(&words[1..]),
         Some("dis") => llvm::dis(&words[1..]),

@@ -3,6 +3,7 @@
 mod dxil;
 mod hlsl;
 mod llvm;
+mod parts;
 mod preprocess;
 mod root_signature;
 mod settings;
@@ -116,7 +117,11 @@ fn run(name: &str, source: Source, args: &Arguments, includes: &mut dyn Includes
         reported.into_iter().map(|inner| Diagnostic::new(inner, &job.sources, job.settings.style)).collect();
     match (object, diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)) {
         (_, true) => Err(Error { diagnostics }),
-        (Some(object), false) => Ok(Output { object, diagnostics, ..job.output }),
+        (Some(object), false) => {
+            let mut output = Output { object, diagnostics, ..job.output };
+            parts::separate(&mut output, args);
+            Ok(output)
+        }
         (None, false) => Err(Error::new("internal compiler error: a phase failed and gave no reason")),
     }
 }
