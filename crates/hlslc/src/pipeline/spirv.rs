@@ -31,8 +31,11 @@ pub fn compile(module: Module, job: &mut Job) -> Option<Vec<u8>> {
 }
 
 fn compile_with(module: Module, options: &Options, job: &mut Job) -> Option<Vec<u8>> {
-    let words = hlslc_spirv::compile(module, options, &job.sources, &mut job.diagnostics, &mut |_, _| {})?;
-    Some(words.into_iter().flat_map(u32::to_le_bytes).collect())
+    let sources = std::mem::take(&mut job.sources);
+    let words = job
+        .run_passes(|diagnostics, after_pass| hlslc_spirv::compile(module, options, &sources, diagnostics, after_pass));
+    job.sources = sources;
+    Some(words?.into_iter().flat_map(u32::to_le_bytes).collect())
 }
 
 pub fn disassemble(object: &[u8]) -> Result<String, String> {

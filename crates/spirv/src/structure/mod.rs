@@ -15,6 +15,8 @@
 mod nest;
 mod plan;
 mod repair;
+#[cfg(test)]
+mod tests;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use hlslc_ir::{Block, Dominators, FuncId, Function, Linkage, Module, Terminator};

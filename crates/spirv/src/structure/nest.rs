@@ -233,6 +233,8 @@ impl Nester<'_> {
     fn repeat(&mut self, header: Block, resume: Block, next: Option<Block>) -> Option<Edge> {
         let (mark, body) = (self.breaks.len(), self.split_terminator(header));
         self.plan[body].followers = std::mem::take(&mut self.plan[header].followers);
+        // The edges that are still to come lead back to it.
+        self.plan[header].is_nested = false;
         self.loop_depth += 1;
         let falling = self.region(body, Some(resume));
         self.loop_depth -= 1;

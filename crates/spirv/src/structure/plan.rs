@@ -122,7 +122,8 @@ impl Planner<'_> {
             let mut latches =
                 self.func[header].predecessors.iter().filter(|&&it| self.dominators.dominates(header, it));
             let Some(&latch) = latches.next() else { continue };
-            let repeats_or_leaves = |&next: &Block| next == header || !self.loops.contains(id, next);
+            let repeats_or_leaves =
+                |&next: &Block| next == header || !self.loops.contains(id, self.new_preheaders[next].unwrap_or(next));
             let terminator = &self.func[latch].terminator;
             let fits = latches.next().is_none()
                 && self.loops.innermost(latch) == Some(id)
