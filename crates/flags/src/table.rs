@@ -155,6 +155,8 @@ flags! {
         StripPrivate "Qstrip_priv" Switch "leave out private data";
         SetPrivate "setprivate" Either("FILE") "add a file as private data";
         GetPrivate "getprivate" Either("FILE") "write the private data";
+        SetRootSignature "setrootsignature" Either("FILE") "check against a compiled root signature, and attach it";
+        VerifyRootSignature "verifyrootsignature" Either("FILE") "only check against it";
         ExtractRootSignature "extractrootsignature" Switch "-Fo gets only the root signature";
     }
     Spirv {
@@ -230,8 +232,6 @@ flags! {
         BindingTable "import-binding-table" | "binding-table-define" Separate("TABLE") "use `register`";
         PreciseOutput "precise-output" Separate("SEMANTIC") "mark the output `precise`";
         PdbInPrivate "Qpdb_in_private" Switch "use -Qembed_debug or -Fd";
-        CompiledRootSignature "setrootsignature" | "verifyrootsignature" Either("FILE")
-            "use -rootsig-define, which also checks the shader against it";
         Templates "shtemplate" | "mergeUAVs" | "matchUAVs" Either("FILE") "it belongs to FXC";
     }
 }

@@ -65,7 +65,8 @@ pub fn execute(args: &Arguments, file_system: &FileSystem) -> Result<Done, Strin
     messages += &time_report(&output);
     let files = outputs::plan(args, input, output)?;
     files::write_all(&files)?;
-    let read = [input].into_iter().chain(args.value(Flag::SetPrivate)).map(str::to_owned).chain(includes).collect();
+    let attached = [Flag::SetPrivate, Flag::SetRootSignature, Flag::VerifyRootSignature].map(|flag| args.value(flag));
+    let read = [input].into_iter().chain(attached.into_iter().flatten()).map(str::to_owned).chain(includes).collect();
     Ok(Done { messages, read, written: files.into_iter().map(|(path, _)| path).collect() })
 }
 

@@ -6,6 +6,7 @@ mod compile;
 mod files;
 mod llvm;
 mod outputs;
+mod reflect;
 mod run;
 
 use std::process::ExitCode;
@@ -26,6 +27,7 @@ fn dispatch() -> Outcome {
     let words = arguments::expand_response_files(words)?;
     match words.first().map(String::as_str) {
         Some("build") => build::run(&words[1..]),
+        Some("reflect") => reflect::run(&words[1..]),
         Some("opt") => llvm::opt(&words[1..]),
         Some("llc") => llvm::llc(&words[1..]),
         Some("dis") => llvm::dis(&words[1..]),

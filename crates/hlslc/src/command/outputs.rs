@@ -70,7 +70,9 @@ fn compiled(args: &Arguments, mut output: Output) -> Result<Files, String> {
         let default = format!("g_{}", args.value(Flag::Entry).unwrap_or("main"));
         files.push((path.to_owned(), c_header(args.value(Flag::HeaderVariable).unwrap_or(&default), &object)?.into()));
     }
-    let has_destination = args.last_of(&[Flag::Object, Flag::Header, Flag::DebugFile, Flag::GetPrivate]).is_some();
+    let has_destination = args
+        .last_of(&[Flag::Object, Flag::Header, Flag::DebugFile, Flag::GetPrivate, Flag::VerifyRootSignature])
+        .is_some();
     if let Some(path) = args.value(Flag::Listing).or((!has_destination).then_some("-")) {
         let text =
             if args.has(Flag::EmitLlvm) { Ok(object.clone()) } else { hlslc::disassemble(&object).map(Vec::from) };
@@ -80,24 +82,28 @@ fn compiled(args: &Arguments, mut output: Output) -> Result<Files, String> {
     Ok(files)
 }
 
-fn edit_container(args: &Arguments, object: Vec<u8>) -> Result<Vec<u8>, String> {
-    let needs_container = args.last_of(&[Flag::SetPrivate, Flag::ExtractRootSignature]);
-    let private = args.value(Flag::SetPrivate).map(files::read).transpose()?;
-    let mut container = match (Container::parse(&object), needs_container) {
-        (Ok(container), _) => container,
-        (Err(error), Some(flag)) => return Err(format!("error: `-{}` needs a DXIL container: {error}", flag.name())),
-        (Err(_), None) => return Ok(object),
-    };
+fn edit_container(args: &Arguments, mut object: Vec<u8>) -> Result<Vec<u8>, String> {
     // A compilation has done its own stripping.
-    if needs_container.is_none() && !args.has(Flag::DumpBinary) {
-        return Ok(object);
+    if let Some(mut container) = Container::parse(&object).ok().filter(|_| args.has(Flag::DumpBinary)) {
+        container.parts.retain(|&(tag, _)| !args.strips(tag));
+        object = container.to_bytes();
     }
-    container.parts.retain(|&(tag, _)| !args.strips(tag) && (tag != *b"PRIV" || private.is_none()));
-    container.parts.extend(private.as_deref().map(|private| (*b"PRIV", private)));
+    for (flag, tag) in
+        [(Flag::VerifyRootSignature, *b"RTS0"), (Flag::SetRootSignature, *b"RTS0"), (Flag::SetPrivate, *b"PRIV")]
+    {
+        let Some(path) = args.value(flag) else { continue };
+        let edited = hlslc_reflect::attach_part(&object, tag, &files::read(path)?);
+        let edited = edited.map_err(|reason| format!("error: `-{} {path}`: {reason}", flag.name()))?;
+        if flag != Flag::VerifyRootSignature {
+            object = edited;
+        }
+    }
     if args.has(Flag::ExtractRootSignature) {
+        let mut container = Container::parse(&object).map_err(|error| format!("error: {error}"))?;
         container.parts = vec![(*b"RTS0", container.part(*b"RTS0").ok_or("error: the shader has no root signature")?)];
+        object = container.to_bytes();
     }
-    Ok(container.to_bytes())
+    Ok(object)
 }
 
 fn c_header(variable: &str, bytes: &[u8]) -> Result<String, String> {

@@ -109,7 +109,9 @@ impl Reader<'_> {
                 let choice = alternatives(value).and_then(|(name, _)| choices.iter().find(|choice| choice.0 == name));
                 choice.map_or_else(|| value.to_owned(), |(name, value)| format!("{name}={value}"))
             }
-            Flag::IncludeDir | Flag::SetPrivate => join(self.folder, value),
+            Flag::IncludeDir | Flag::SetPrivate | Flag::SetRootSignature | Flag::VerifyRootSignature => {
+                join(self.folder, value)
+            }
             Flag::HeaderVariable => fill(),
             _ if OUTPUTS.contains(&flag) => {
                 let mut path = fill();
