@@ -67,9 +67,20 @@ pub fn compile(
     Some(Output { container: container::assemble(&program, &bitcode), bitcode })
 }
 
-/// Runs one of [`PASSES`] alone. Gives `false` if there is none of that name.
-pub fn run_pass(name: &str, module: &mut Module, options: &Options, diagnostics: &mut Diagnostics) -> bool {
-    let Some(pass) = PASSES.iter().find(|pass| pass.name == name) else { return false };
-    (pass.run)(module, &mut Backend::new(options, diagnostics));
-    true
+/// Runs some of [`PASSES`] by themselves, until one reports an error.
+pub fn run_passes(
+    passes: &[&Pass],
+    module: &mut Module,
+    options: &Options,
+    diagnostics: &mut Diagnostics,
+    after_pass: Observer,
+) {
+    let mut backend = Backend::new(options, diagnostics);
+    for pass in passes {
+        (pass.run)(module, &mut backend);
+        if backend.diagnostics.has_errors() {
+            return;
+        }
+        after_pass(pass.name, module);
+    }
 }

@@ -124,7 +124,10 @@ flags! {
         WriteDependencies "MD" Switch "compile, and write that rule too";
         DependencyFile "MF" Either("FILE") "where -MD writes; implies it";
         ShowIncludes "H" | "Vi" Switch "list the included files";
-        EmitLlvm "emit-llvm" Switch "produce LLVM IR text";
+        EmitLlvm "emit-llvm" Switch "produce LLVM IR text, before any pass";
+        Passes "passes=" Joined("A,B") "with -emit-llvm: run these passes first; see `hlslc opt --help`";
+        ReadLlvm "read-llvm" Switch "the input is LLVM IR text, though its name does not end in .ll";
+        Triple "mtriple=" Joined("TRIPLE") "replace the target triple of LLVM IR input";
         Encoding "encoding" Separate("utf8|utf16|utf32|wide") "encoding of the library's text outputs";
     }
     Diagnostics {

@@ -47,7 +47,7 @@ pub use op::{AtomicOp, BinaryOp, CastOp, Effects, Op, Predicate};
 pub use resource::*;
 pub use target::{DenormMode, ShaderModel, Stage, Target, TargetKind};
 pub use types::{AddressSpace, Component, Field, StructType, Type, TypeData, Types};
-pub use verify::{verify, verify_function};
+pub use verify::{verify, verify_function, verify_instruction};
 
 /// Declares a 32-bit index type for `cranelift_entity`'s maps.
 #[macro_export]

@@ -30,6 +30,16 @@ pub fn parse_triple(triple: &str) -> Result<Target, String> {
     Ok(Target::new(kind, stage, model))
 }
 
+/// The version of Vulkan that a triple names or implies; else 1.1, the first with wave operations.
+pub fn vulkan_minor(triple: &str) -> u8 {
+    let minor = |prefix| triple.split('-').find_map(|part| part.strip_prefix(prefix)?.parse::<u8>().ok());
+    minor("vulkan1.").unwrap_or(match minor("spirv1.").or(minor("spirvv1.")) {
+        Some(6..) => 3,
+        Some(4 | 5) => 2,
+        _ => 1,
+    })
+}
+
 pub fn triple(target: &Target) -> String {
     let (model, stage) = (target.model, target.stage.name());
     match target.kind {

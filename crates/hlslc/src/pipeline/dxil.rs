@@ -17,7 +17,7 @@ pub fn disassemble(object: &[u8]) -> Result<String, String> {
     hlslc_bitcode::disassemble(object).map_err(|error| error.to_string())
 }
 
-fn options(job: &Job) -> Result<Options, String> {
+pub fn options(job: &Job) -> Result<Options, String> {
     let args = job.args;
     if args.has(Flag::PackOptimized) && args.has(Flag::PackPrefixStable) {
         return Err("`-pack-optimized` and `-pack-prefix-stable` cannot be used together".into());
@@ -31,7 +31,7 @@ fn options(job: &Job) -> Result<Options, String> {
         |text: &str| text.parse().map_err(|_| format!("`-auto-binding-space` needs a number, not `{text}`"));
     Ok(Options {
         optimize: job.settings.optimize,
-        from_llvm: job.sources.files().first().is_some_and(|main| main.name.ends_with(".ll")),
+        from_llvm: job.foreign.is_some(),
         validator: args.value(Flag::ValidatorVersion).map_or(Ok(ValidatorVersion::NEWEST), validator_version)?,
         packing: if args.has(Flag::PackOptimized) { Packing::Optimized } else { Packing::PrefixStable },
         flow_control,

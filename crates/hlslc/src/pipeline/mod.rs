@@ -31,6 +31,8 @@ struct Job<'a> {
     diagnostics: Diagnostics,
     warning_pragmas: Vec<WarningPragma>,
     output: Output,
+    /// If the input is LLVM IR from another front end.
+    foreign: Option<hlslc_llvm::Foreign>,
     /// When the current phase began, under `-ftime-report`.
     phase_start: Option<Instant>,
 }
@@ -96,7 +98,7 @@ pub fn compile_with_includes(
 }
 
 fn run(name: &str, source: Source, args: &Arguments, includes: &mut dyn Includes) -> Result<Output, Error> {
-    let is_llvm = name.ends_with(".ll");
+    let is_llvm = name.ends_with(".ll") || args.has(Flag::ReadLlvm);
     let mut job = Job {
         args,
         settings: Settings::new(args, is_llvm).map_err(Error::new)?,
@@ -104,6 +106,7 @@ fn run(name: &str, source: Source, args: &Arguments, includes: &mut dyn Includes
         diagnostics: Diagnostics::default(),
         warning_pragmas: Vec::new(),
         output: Output::default(),
+        foreign: None,
         phase_start: args.has(Flag::TimeReport).then(Instant::now),
     };
     let main = job.sources.add_file(name.to_owned(), source.0, Loc::NONE);

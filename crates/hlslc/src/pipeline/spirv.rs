@@ -25,8 +25,23 @@ const DEBUG_KINDS: &[(&str, DebugInfo)] =
 
 pub fn compile(module: Module, job: &mut Job) -> Option<Vec<u8>> {
     match options(job.args, job.settings.optimize) {
-        Ok(options) => compile_with(module, &options, job),
+        Ok(mut options) => {
+            if let Some(foreign) = &job.foreign {
+                follow_llvm(&mut options, foreign, job.args);
+            }
+            compile_with(module, &options, job)
+        }
         Err(message) => job.fail(message),
+    }
+}
+
+/// Another front end has laid out its buffers as Direct3D does, and says in its text what flags say for HLSL.
+fn follow_llvm(options: &mut Options, foreign: &hlslc_llvm::Foreign, args: &Arguments) {
+    options.layout = BufferLayout::Direct3D;
+    options.maximal_reconvergence |= foreign.maximal_reconvergence;
+    if !args.has(Flag::SpvTargetEnv) {
+        let named = Environment::NAMES.iter().find(|row| row.0 == format!("vulkan1.{}", foreign.vulkan_minor));
+        options.environment = named.map_or(Environment::Vulkan1_3, |row| row.1);
     }
 }
 

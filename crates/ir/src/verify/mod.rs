@@ -41,6 +41,15 @@ pub fn verify_function(module: &Module, function: FuncId) -> Result<(), Box<Diag
     })
 }
 
+/// Checks only the operands and result of one instruction, in a function that may still be growing.
+pub fn verify_instruction(module: &Module, func: &Function, value: Value) -> Result<(), Box<Diagnostic>> {
+    let verifier = Verifier { module, cx: &module.cx, func };
+    verifier.operands(&func[value]).map_err(|complaint| {
+        let (loc, message) = verifier.fault(value, complaint);
+        Box::new(Diagnostic::error(loc, message))
+    })
+}
+
 type Fault = (Loc, String);
 
 /// What is wrong with one instruction.

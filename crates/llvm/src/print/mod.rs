@@ -176,7 +176,7 @@ impl Printer<'_> {
         let (mut name, mut attachment) = (self.overloaded(&external.name, external.result, &params), String::new());
         if !name.starts_with("llvm.") {
             name = self.symbols.claim(&external.name);
-            let (params, effects) = (params.iter().map(|&ty| Param::by_value(ty)).collect(), external.effects);
+            let (params, effects) = (params.iter().map(|&ty| Param::by_value(ty)).collect(), Effects::Write);
             let base = hlslc_ir::External { name: name.as_str().into(), result: external.result, params, effects };
             attachment = self.attachment(" ", "hlslc.external", changes(external, &base));
         }
