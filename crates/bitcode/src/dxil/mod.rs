@@ -50,8 +50,6 @@ impl ComponentType {
 pub struct Resource<'a> {
     pub class: ResourceClass,
     pub id: u32,
-    /// The resource's global variable, or an `undef` of its type.
-    pub symbol: Option<Value>,
     /// Empty where reflection is stripped.
     pub name: &'a str,
     pub space: u32,
@@ -61,8 +59,10 @@ pub struct Resource<'a> {
     pub kind: ResourceKind,
     /// Of a texture or typed buffer.
     pub component: ComponentType,
+    pub channels: u32,
     /// A structured buffer's stride, or a constant buffer's size.
     pub bytes: u32,
+    pub globally_coherent: bool,
     pub has_counter: bool,
     pub is_comparison_sampler: bool,
 }
@@ -114,7 +114,6 @@ fn resource(class: ResourceClass, node: MdView<'_>) -> Resource<'_> {
     Resource {
         class,
         id: node.at(0).u32(),
-        symbol: node.at(1).value(),
         name: node.at(2).str(),
         space: node.at(3).u32(),
         register: node.at(4).u32(),
@@ -125,10 +124,22 @@ fn resource(class: ResourceClass, node: MdView<'_>) -> Resource<'_> {
             _ => ResourceKind::from_code(first_of_class.into()).unwrap_or(ResourceKind::Invalid),
         },
         component: ComponentType::from_word(tags.tagged(ELEMENT_TYPE_TAG).u32()),
+        channels: channels(node.at(1)).unwrap_or(1),
         bytes: if class == ResourceClass::CBuffer { first_of_class } else { tags.tagged(STRIDE_TAG).u32() },
+        globally_coherent: class == ResourceClass::Uav && node.at(7).u32() == 1,
         has_counter: class == ResourceClass::Uav && node.at(8).u32() == 1,
         is_comparison_sampler: class == ResourceClass::Sampler && first_of_class == 1,
     }
+}
+
+/// Only the type of a resource's symbol has them: the vector that it starts with.
+fn channels(symbol: MdView) -> Option<u32> {
+    let module = symbol.module;
+    let (content, _) = module.pointee(module.global_type(symbol.value()?)?)?;
+    std::iter::successors(Some(content), |&ty| module.member_type(ty, 0)).find_map(|ty| match module[ty] {
+        Type::Vector { len, .. } => Some(len),
+        _ => None,
+    })
 }
 
 pub fn entry_points(module: &Module) -> Vec<EntryPoint<'_>> {

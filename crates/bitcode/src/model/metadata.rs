@@ -179,7 +179,7 @@ impl MetadataIndex {
 /// Metadata or `null`. Asking it for something that it is not gives nothing, rather than a panic.
 #[derive(Clone, Copy)]
 pub struct MdView<'a> {
-    pub(super) module: &'a Module,
+    pub(crate) module: &'a Module,
     pub id: Option<MdId>,
 }
 
