@@ -1,0 +1,5 @@
+#pragma once
+
+float3 reinhard(float3 color) {
+    return color / (1 + color);
+}
