@@ -51,6 +51,9 @@ pub fn compile(
     validate::check_target(&module, options, diagnostics);
     proceed(diagnostics)?;
     hlslc_opt::optimize(&mut module, if options.optimize { 3 } else { 0 }, diagnostics, after_pass);
+    if options.from_llvm {
+        passes::sampler_modes::infer_sampler_modes(&mut module);
+    }
     let mut backend = Backend::new(options, diagnostics);
     for pass in PASSES {
         proceed(backend.diagnostics)?;

@@ -49,9 +49,18 @@ pub struct Foreign {
 
 type Result<T> = std::result::Result<T, Box<Diagnostic>>;
 
-/// Reads `text`, whose first byte is at `start`. `triple` replaces the text's own. It stops at the first error.
-pub fn read(text: &str, start: Loc, triple: Option<&str>) -> Result<Imported> {
-    let imported = import::import(&parse::parse(text, start)?, start, triple)?;
+#[derive(Clone, Copy, Default)]
+pub struct ReadOptions<'a> {
+    /// Replaces the text's own.
+    pub triple: Option<&'a str>,
+    /// LLVM's optimiser merges accesses to different resources, behind a phi of their pointers. This parts them again.
+    /// Without it the handles are merged, for `dxil-resource-access` to refuse.
+    pub separates_resources: bool,
+}
+
+/// Reads `text`, whose first byte is at `start`. It stops at the first error.
+pub fn read(text: &str, start: Loc, options: ReadOptions) -> Result<Imported> {
+    let imported = import::import(&parse::parse(text, start)?, start, options)?;
     hlslc_ir::verify(&imported.module)?;
     Ok(imported)
 }

@@ -4,6 +4,7 @@ pub mod expand;
 pub mod memory;
 pub mod op_lower;
 pub mod resource_access;
+pub mod sampler_modes;
 pub mod scalarize;
 pub mod stage_io;
 mod unused;

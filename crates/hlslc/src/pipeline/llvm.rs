@@ -10,8 +10,10 @@ pub fn read(file: FileId, job: &mut Job) -> Option<Module> {
     let (args, file) = (job.args, job.sources.file(file));
     let from_profile = args.has(Flag::Profile).then(|| hlslc_llvm::triple(&job.settings.target));
     let triple = args.value(Flag::Triple).or(from_profile.as_deref());
-    let imported = hlslc_llvm::read(&file.text, file.start, triple).and_then(|imported| {
-        let is_compiled = !args.has(Flag::EmitLlvm);
+    let is_compiled = !args.has(Flag::EmitLlvm);
+    let optimizes = args.values(Flag::Passes).any(|passes| passes.contains("optimize"));
+    let options = hlslc_llvm::ReadOptions { triple, separates_resources: is_compiled || optimizes };
+    let imported = hlslc_llvm::read(&file.text, file.start, options).and_then(|imported| {
         if is_compiled { check_entry_points(&imported.module, file.start).map(|()| imported) } else { Ok(imported) }
     });
     let hlslc_llvm::Imported { mut module, foreign } = imported.map_err(|error| job.diagnostics.report(*error)).ok()?;

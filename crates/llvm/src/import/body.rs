@@ -25,7 +25,13 @@ pub(super) fn import_body<'a>(importer: &mut Importer<'a>, id: FuncId, source: &
     func.remove_unreachable_blocks();
     legalize::join_inserts(&importer.module.cx, &mut func);
     if !importer.is_own {
-        legalize::legalize(&mut importer.module.cx, &mut func, draft, &mut importer.memory)?;
+        legalize::legalize(
+            &mut importer.module.cx,
+            &mut func,
+            draft,
+            &mut importer.memory,
+            importer.separates_resources,
+        )?;
     }
     for index in 0..func.params.len() {
         func.insts[index].ty = Param::ty(&func.params[index]);

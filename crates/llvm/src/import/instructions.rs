@@ -35,6 +35,9 @@ impl<'a> Body<'_, 'a> {
         match inst.opcode {
             Opcode::Binary(op) => self.lanewise_op(inst, Op::Binary(op), stated, &args),
             Opcode::FNeg => self.lanewise_op(inst, Op::FNeg, stated, &args),
+            Opcode::Compare(predicate) if self.importer.module.cx.types.is_pointer(stated) => {
+                Ok(self.builder().append(Op::Compare(predicate), Type::BOOL, &args))
+            }
             Opcode::Compare(predicate) => {
                 let ty = self.with_lanes(stated, Type::BOOL);
                 self.lanewise_op(inst, Op::Compare(predicate), ty, &args)

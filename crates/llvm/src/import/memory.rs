@@ -144,7 +144,7 @@ impl<'a> Body<'_, 'a> {
             return Ok(byte_offset(&mut self.builder(), base, index, 1, 0));
         }
         let memory = &self.importer.memory;
-        let contents = memory.elements.get(&self.type_of(handle)).map(|&id| &memory.shapes[id]);
+        let contents = self.importer.declared_contents.get(&self.type_of(handle)).map(|&id| &memory.shapes[id]);
         match (contents, self.importer.module.cx.as_u32(index)) {
             (Some(&Shape { parts: Parts::Sequence { stride, .. }, .. }), _) => {
                 Ok(byte_offset(&mut self.builder(), base, index, stride, 0))

@@ -11,6 +11,7 @@ mod memory;
 mod metadata;
 mod resource_calls;
 mod types;
+mod vulkan_layout;
 
 use hlslc_ir::{
     AddressSpace, Const, EntryPoint, ExternalId, Field, FuncId, Function, Global, GlobalId, Linkage, LlvmSpelling,
@@ -23,14 +24,14 @@ use crate::legalize::{self, Memory};
 use crate::parse::ast::{self, Metadata, Opcode, OperandKind, Ty, TyData};
 use crate::shapes::{Parts, ShapeId};
 use crate::triple::{parse_triple, space_from_number, vulkan_minor};
-use crate::{Foreign, Imported, Result, error, error_with_help};
+use crate::{Foreign, Imported, ReadOptions, Result, error, error_with_help};
 
 /// Where Clang puts push constants.
 const PUSH_CONSTANT_SPACE: u32 = 13;
 
-pub fn import<'a>(ast: &'a ast::Module<'a>, start: Loc, triple: Option<&str>) -> Result<Imported> {
+pub fn import<'a>(ast: &'a ast::Module<'a>, start: Loc, options: ReadOptions) -> Result<Imported> {
     let written = ast.triple.as_ref().map(|(triple, loc)| (&**triple, *loc));
-    let Some((triple, loc)) = triple.map(|triple| (triple, Loc::NONE)).or(written) else {
+    let Some((triple, loc)) = options.triple.map(|triple| (triple, Loc::NONE)).or(written) else {
         return error_with_help(
             start,
             "the module has no target",
@@ -41,8 +42,10 @@ pub fn import<'a>(ast: &'a ast::Module<'a>, start: Loc, triple: Option<&str>) ->
         ast,
         module: Module::new(parse_triple(triple).or_else(|message| error(loc, message))?),
         is_own: ast.metadata.contains_key("hlslc.target"),
+        separates_resources: options.separates_resources,
         memory: Memory::default(),
         shape_ids: FxHashMap::default(),
+        declared_contents: FxHashMap::default(),
         type_changes: FxHashMap::default(),
         symbols: FxHashMap::default(),
         externals: FxHashMap::default(),
@@ -90,8 +93,11 @@ struct Importer<'a> {
     ast: &'a ast::Module<'a>,
     module: Module,
     is_own: bool,
+    separates_resources: bool,
     memory: Memory,
     shape_ids: FxHashMap<Ty, ShapeId>,
+    /// For each handle type, what the text says that it holds.
+    declared_contents: FxHashMap<Type, ShapeId>,
     /// From `!hlslc.types`.
     type_changes: FxHashMap<Ty, &'a Metadata<'a>>,
     symbols: FxHashMap<&'a str, Symbol>,
@@ -173,7 +179,7 @@ impl<'a> Importer<'a> {
         let Some(&Symbol::Global(handle)) = items.first().and_then(|item| self.symbols.get(global_name(item)?)) else {
             return Ok(());
         };
-        let contents = self.memory.elements.get(&self.module.cx.globals[handle].field.ty);
+        let contents = self.declared_contents.get(&self.module.cx.globals[handle].field.ty);
         let Some(Parts::Fields(fields)) = contents.map(|&shape| &self.memory.shapes[shape].parts) else {
             return error(loc, "`!hlsl.cbs` must name the handle of a constant buffer");
         };

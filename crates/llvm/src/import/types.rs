@@ -214,12 +214,19 @@ impl Importer<'_> {
             return error(loc, format!("`target(\"{name}\", ...)` is not a resource type that is supported"));
         };
         let format = format_name(numbers.get(5).copied().unwrap_or(0)).filter(|_| handle.is_writable());
-        let ty = self.handle_type(handle, contents.filter(|_| !is_bytes), loc)?;
+        let is_uniform = handle.kind == ResourceKind::CBuffer;
+        let ty = self.handle_type(handle, contents.filter(|_| !is_bytes), is_uniform, loc)?;
         self.memory.image_formats.extend(format.map(|format| (ty, format)));
         Ok(Shape::leaf(ty, self.pointer_bytes(), 0))
     }
 
-    fn handle_type(&mut self, handle: HandleType, mut contents: Option<ShapeId>, loc: Loc) -> Result<Type> {
+    fn handle_type(
+        &mut self,
+        mut handle: HandleType,
+        mut contents: Option<ShapeId>,
+        is_uniform: bool,
+        loc: Loc,
+    ) -> Result<Type> {
         let (texel, lanes) = (handle.element.ty, self.module.cx.types.lanes(handle.element.ty));
         // An image names only its scalar.
         if let Some(lane) = contents.filter(|&lane| self.memory.shapes[lane].ty != texel) {
@@ -227,7 +234,15 @@ impl Importer<'_> {
                 Shape { bits: self.memory.shapes[lane].bits, ..self.sequence(lane, lanes, TypeData::Vector, loc)? };
             contents = Some(self.memory.shapes.push(shape));
         }
+        let declared = contents;
+        if let Some(id) =
+            contents.filter(|_| self.module.cx.target.is_spirv() && !self.is_own && handle.kind.dimensions() == 0)
+        {
+            let id = *contents.insert(self.vulkan_contents(id, is_uniform));
+            handle.element.ty = self.memory.shapes[id].ty;
+        }
         let ty = self.intern(TypeData::Handle(Box::new(handle)));
+        self.declared_contents.extend(declared.map(|declared| (ty, declared)));
         self.memory.elements.extend(contents.map(|contents| (ty, contents)));
         Ok(ty)
     }
@@ -250,6 +265,7 @@ impl Importer<'_> {
         let ty = self.handle_type(
             HandleType { kind: ResourceKind::CBuffer, flags, element, detail: 0 },
             Some(contents),
+            false,
             source.loc,
         )?;
         let mut resource = Resource::new(name.into(), source.loc, ty);

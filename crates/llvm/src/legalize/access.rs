@@ -1,6 +1,8 @@
 //! Gives each access an address of its own type. One that cuts across the memory's types is done in pieces.
 
-use hlslc_ir::{Args, BinaryOp, Builder, Context, Function, Intrinsic, Op, Passing, ResourceKind, Type, Value};
+use hlslc_ir::{
+    Args, BinaryOp, Builder, Context, Function, Intrinsic, Op, Passing, Predicate, ResourceKind, Type, Value,
+};
 use rustc_hash::FxHashMap;
 
 use super::paths::{Found, Place, descend, is_same, part_at, sum};
@@ -124,6 +126,9 @@ impl<'a> Accessor<'a, '_> {
         let (op, args) = (self.b.func[value].op, self.b.func[value].args.clone());
         match (op, self.draft.raw.get(&value)) {
             (Op::Offset(_) | Op::Alloca(_), _) => return Ok(None),
+            (Op::Compare(predicate), _) if self.b.cx.types.is_pointer(self.b.type_of(args[0])) => {
+                return self.compare(predicate, [self.place(args[0]), self.place(args[1])]).map(Some);
+            }
             (_, Some(&Raw::Typed(shape))) => {
                 let place = self.place(args[0]);
                 if let Some(pointer) = self.whole(&place, shape, matches!(op, Op::Load | Op::Store))? {
@@ -142,6 +147,15 @@ impl<'a> Accessor<'a, '_> {
         }
         self.finish_texel();
         Ok(Some(self.b.cx.undef(Type::VOID)))
+    }
+
+    /// Loops over arrays, such as those that call constructors, end on a comparison of addresses.
+    fn compare(&mut self, predicate: Predicate, places: [Place; 2]) -> Result<Value> {
+        if places[0].root != places[1].root || predicate.name().starts_with('f') {
+            return error(self.b.loc, "only addresses in one variable can be compared");
+        }
+        let [x, y] = places.map(|place| sum(self.b, place.offset, &place.terms, 1));
+        Ok(self.b.compare(predicate, x, y))
     }
 
     fn pointer_operands(&mut self, value: Value) -> Result<()> {

@@ -65,6 +65,8 @@ fn new_resource(cx: &mut Context, handle: &Inst, binding: Binding, memory: &mut 
     let mut resource = Resource::new(name, handle.loc, ty);
     let register = (!binding.is_implicit).then_some(binding.number);
     if cx.target.is_spirv() {
+        // A dot would ask the back end to give each element of an array a binding, as it does inside a struct.
+        resource.name = resource.name.replace('.', "_").into();
         (resource.vulkan.set, resource.vulkan.binding) = (Some(binding.space), register);
         resource.vulkan.image_format = memory.image_formats.get(&handle.ty).map(|&format| format.into());
     } else {

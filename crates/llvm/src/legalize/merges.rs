@@ -15,8 +15,23 @@ use crate::{Result, check_size};
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Choice {
     Variable(Value, i64),
-    /// The intrinsic that gives the pointer, its type, and the types of its operands.
-    Resource(Op, Type, Vec<Type>, i64),
+    /// The intrinsic that gives the pointer, its type, the types of its operands, and where its handle comes from.
+    Resource(Op, Type, Vec<Type>, Option<Origin>, i64),
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Origin {
+    Binding(Op),
+    Global(Value),
+}
+
+fn origin(func: &Function, handle: Value) -> Option<Origin> {
+    let inst = func.inst(handle)?;
+    match (inst.op, &inst.args[..]) {
+        (Op::Handle(_) | Op::HeapHandle(_), _) => Some(Origin::Binding(inst.op)),
+        (Op::Load, &[global]) if global.is_const() => Some(Origin::Global(global)),
+        _ => None,
+    }
 }
 
 /// The pointer for each choice, and the number that picks one.
@@ -25,7 +40,12 @@ struct Split {
     pointers: Vec<Value>,
 }
 
-pub fn split_merged_pointers(cx: &mut Context, func: &mut Function, draft: &mut Draft) -> Result<()> {
+pub fn split_merged_pointers(
+    cx: &mut Context,
+    func: &mut Function,
+    draft: &mut Draft,
+    separates_resources: bool,
+) -> Result<()> {
     let is_merge =
         |value: &Value| matches!(func[*value].op, Op::Phi | Op::Select) && cx.types.is_pointer(func[*value].ty);
     let in_block = |block: Block| func[block].insts.iter().copied().filter(is_merge).map(move |value| (value, block));
@@ -33,7 +53,7 @@ pub fn split_merged_pointers(cx: &mut Context, func: &mut Function, draft: &mut 
         func.reverse_postorder().into_iter().flat_map(in_block).collect();
     let mut splits = FxHashMap::default();
     for web in webs(cx, func, &merges) {
-        split_web(&mut Builder::new(cx, func, Function::ENTRY), &web, &mut splits)?;
+        split_web(&mut Builder::new(cx, func, Function::ENTRY), &web, separates_resources, &mut splits)?;
     }
     if !merges.is_empty() {
         func.resolve_aliases();
@@ -77,7 +97,12 @@ fn webs(cx: &Context, func: &Function, merges: &IndexMap<Value, Block, FxBuildHa
 const SELECTOR: usize = 0;
 const OFFSET: usize = 1;
 
-fn split_web(b: &mut Builder, web: &[(Value, Block)], splits: &mut FxHashMap<Value, Split>) -> Result<()> {
+fn split_web(
+    b: &mut Builder,
+    web: &[(Value, Block)],
+    separates_resources: bool,
+    splits: &mut FxHashMap<Value, Split>,
+) -> Result<()> {
     let members: FxHashMap<Value, usize> = web.iter().map(|&(merge, _)| merge).zip(0..).collect();
     let places: Vec<Vec<Place>> = web
         .iter()
@@ -85,12 +110,16 @@ fn split_web(b: &mut Builder, web: &[(Value, Block)], splits: &mut FxHashMap<Val
         .collect();
     let choice_of = |b: &Builder, place: &Place| match b.func.inst(place.root) {
         _ if members.contains_key(&place.root) || b.cx.is_undef(place.root) => None,
-        Some(inst) if matches!(inst.op, Op::Intrinsic(_)) => Some(Choice::Resource(
-            inst.op,
-            inst.ty,
-            inst.args.iter().map(|&arg| b.type_of(arg)).collect(),
-            place.offset,
-        )),
+        Some(inst) if matches!(inst.op, Op::Intrinsic(_)) => {
+            let origin = inst.args.first().filter(|_| separates_resources).and_then(|&handle| origin(b.func, handle));
+            Some(Choice::Resource(
+                inst.op,
+                inst.ty,
+                inst.args.iter().map(|&arg| b.type_of(arg)).collect(),
+                origin,
+                place.offset,
+            ))
+        }
         _ => Some(Choice::Variable(place.root, place.offset)),
     };
     let choices: IndexSet<Choice, FxBuildHasher> =
@@ -105,7 +134,7 @@ fn split_web(b: &mut Builder, web: &[(Value, Block)], splits: &mut FxHashMap<Val
     let (mut types, mut first_operands) = (vec![Type::I32; 2], Vec::new());
     for choice in &choices {
         first_operands.push(types.len());
-        if let Choice::Resource(_, _, operands, _) = choice {
+        if let Choice::Resource(_, _, operands, ..) = choice {
             types.extend(operands);
         }
     }
@@ -168,7 +197,7 @@ fn split_web(b: &mut Builder, web: &[(Value, Block)], splits: &mut FxHashMap<Val
         let pointer_for = |(choice, &first): (&Choice, &usize)| {
             let (root, bytes) = match *choice {
                 Choice::Variable(root, bytes) => (root, bytes),
-                Choice::Resource(op, ty, ref operands, bytes) => {
+                Choice::Resource(op, ty, ref operands, _, bytes) => {
                     (b.append(op, ty, &slots[index][first..][..operands.len()]), bytes)
                 }
             };

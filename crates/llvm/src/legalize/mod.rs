@@ -59,7 +59,13 @@ pub struct Draft {
     pub convergent_blocks: Vec<(Block, usize)>,
 }
 
-pub fn legalize(cx: &mut Context, func: &mut Function, mut draft: Draft, memory: &mut Memory) -> Result<()> {
+pub fn legalize(
+    cx: &mut Context,
+    func: &mut Function,
+    mut draft: Draft,
+    memory: &mut Memory,
+    separates_resources: bool,
+) -> Result<()> {
     let dominators = Dominators::new(func);
     if let Some((from, _)) = dominators.irreducible_edge(func) {
         let message = "irreducible control flow: this branch is part of a loop with two entries";
@@ -68,7 +74,7 @@ pub fn legalize(cx: &mut Context, func: &mut Function, mut draft: Draft, memory:
     convergence::extend_loops(cx, func, &draft, &dominators);
     promote::promote_variables(cx, func, &draft)?;
     bindings::bind_resources(cx, func, &draft, memory)?;
-    merges::split_merged_pointers(cx, func, &mut draft)?;
+    merges::split_merged_pointers(cx, func, &mut draft, separates_resources)?;
     access::type_accesses(cx, func, &draft, memory)
 }
 
