@@ -337,6 +337,13 @@ intrinsics! {
     /// The result's type at an `i64` device address, laid out as in a storage buffer.
     PhysicalLoad(address, alignment) Write "hlslc.physical.load";
     PhysicalStore(address, alignment, value) Write "hlslc.physical.store";
+    /// The same as a pointer, for `vk::BufferPointer`. An alignment of 0 means that of the scalars accessed.
+    PhysicalPointer(address, alignment) Pure "hlslc.physical.pointer";
+    /// `set` is a string, empty for the core. So is `forms`: see [`crate::spirv_form`].
+    SpirvInstruction(opcode, set, forms, rest) Write "hlslc.spirv.instruction";
+    /// A capability's number, or an extension's name.
+    SpirvRequire(feature) Write "hlslc.spirv.require";
+    SpirvExecutionMode(mode, by_id, rest) Write "hlslc.spirv.execution.mode";
 }
 
 impl Intrinsic {

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-use crate::HandleType;
+use crate::{HandleType, SpirvType};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Debug)]
 pub struct Type(pub(crate) u32);
@@ -65,6 +65,7 @@ pub enum TypeData {
     Handle(Box<HandleType>),
     /// A ray query's state. It lives in memory, and is never loaded or stored.
     RayQuery,
+    Spirv(Box<SpirvType>),
 }
 
 /// What the source called a scalar: signless types do not say, but interfaces do.

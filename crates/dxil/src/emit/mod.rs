@@ -91,7 +91,7 @@ impl Emitter<'_> {
                     name => self.module.named_struct(name, &fields),
                 }
             }
-            TypeData::Handle(_) | TypeData::RayQuery => bc::TypeId::I32,
+            TypeData::Handle(_) | TypeData::RayQuery | TypeData::Spirv(_) => bc::TypeId::I32,
             TypeData::Void => bc::TypeId::VOID,
         };
         *self.types[ty.index()].insert(made)

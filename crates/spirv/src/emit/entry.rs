@@ -3,12 +3,14 @@
 use hlslc_ir::{
     DenormMode, Domain, EntryPoint, GlobalId, Partitioning, Primitive, Stage, SystemValue, TessellatorOutput, Type,
 };
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 use spirv::{Capability, Decoration, ExecutionMode as Mode, ExecutionModel, Op as Opcode, StorageClass};
 
 use super::Emitter;
 use super::features::NEVER;
 use super::function::Needs;
-use super::writer::{Id, text};
+use super::writer::{Id, Words, text};
 use crate::interface::builtin_capability;
 
 const AMD_TESTS: Option<&str> = Some("SPV_AMD_shader_early_and_late_fragment_tests");
@@ -28,13 +30,11 @@ const NAMED_MODES: &[(&str, Mode, Option<&str>)] = &[
 
 /// The execution modes of one entry point, each once.
 #[derive(Default)]
-struct Modes(Vec<(Mode, Vec<u32>)>);
+struct Modes(IndexSet<(bool, Words), FxBuildHasher>);
 
 impl Modes {
     fn add(&mut self, mode: Mode, operands: &[u32]) {
-        if !self.0.iter().any(|known| known.0 == mode && known.1 == operands) {
-            self.0.push((mode, operands.into()));
-        }
+        self.0.insert((false, [mode as u32].iter().chain(operands).copied().collect()));
     }
 }
 
@@ -67,7 +67,7 @@ impl<'a> Emitter<'a> {
                 Decoration::Sample => self.require(Capability::SampleRateShading),
                 Decoration::PerVertexKHR => self.require(Capability::FragmentBarycentricKHR),
                 Decoration::Stream => self.require(Capability::GeometryStreams),
-                Decoration::Volatile if self.options.vulkan_memory_model => continue,
+                Decoration::Volatile if self.has_memory_model => continue,
                 _ => {}
             }
             self.w.decorate(id, decoration, operand.as_slice());
@@ -88,6 +88,7 @@ impl<'a> Emitter<'a> {
             all.variables.extend(&own.variables);
             all.derivatives |= own.derivatives;
             all.interlock |= own.interlock;
+            all.modes.extend_from_slice(&own.modes);
             let new: Vec<_> = own.callees.iter().filter(|callee| !reached.contains(callee)).collect();
             reached.extend(new);
             next += 1;
@@ -118,8 +119,10 @@ impl<'a> Emitter<'a> {
         self.w
             .entry_points
             .push(Opcode::EntryPoint, &[&[model as u32, id], &text(renamed.unwrap_or(&entry.name)), &listed]);
-        for (mode, operands) in self.modes(entry).0 {
-            self.w.modes.push(Opcode::ExecutionMode, &[&[id, mode as u32], &operands]);
+        let mut modes = self.modes(entry).0;
+        modes.extend(std::mem::take(&mut self.body.needs.modes));
+        for (by_id, operands) in modes {
+            self.w.modes.push(if by_id { Opcode::ExecutionModeId } else { Opcode::ExecutionMode }, &[&[id], &operands]);
         }
     }
 

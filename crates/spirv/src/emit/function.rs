@@ -23,6 +23,8 @@ pub struct Needs {
     pub callees: Vec<FuncId>,
     pub derivatives: bool,
     pub interlock: bool,
+    /// From inline SPIR-V: whether the operands are ids, and the mode with its operands.
+    pub modes: Vec<(bool, Words)>,
 }
 
 /// Where an instruction's value is to be had.
@@ -239,6 +241,7 @@ impl<'a> Emitter<'a> {
             Self::wave_operation,
             Self::stage_operation,
             Self::ray_operation,
+            Self::inline_operation,
         ];
         let written = subjects.into_iter().find_map(|subject| subject(self, intrinsic, inst));
         written.unwrap_or_else(|| self.error(format!("Vulkan has nothing like `{intrinsic:?}`")))

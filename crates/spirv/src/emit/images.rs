@@ -1,8 +1,6 @@
 //! Image types, and the instructions that read, write, sample and measure images.
 
-use hlslc_ir::{
-    Component, Const, HandleFlags, HandleType, Inst, Intrinsic, Resource, ResourceKind, Stage, Type, Value,
-};
+use hlslc_ir::{Component, HandleFlags, HandleType, Inst, Intrinsic, Resource, ResourceKind, Stage, Type, Value};
 use smallvec::SmallVec;
 use spirv::{Capability, Dim, ImageFormat, ImageOperands as Mask, Op as Opcode, Scope, StorageClass};
 
@@ -264,7 +262,7 @@ impl Emitter<'_> {
                 Capability::StorageImageWriteWithoutFormat
             });
         }
-        if descriptor.is_coherent && descriptor.handle.is_writable() && self.options.vulkan_memory_model {
+        if descriptor.is_coherent && descriptor.handle.is_writable() && self.has_memory_model {
             extras.add(publish, self.scope(Scope::Device));
             extras.0.push((Mask::NON_PRIVATE_TEXEL, None));
         }
@@ -341,23 +339,6 @@ impl Emitter<'_> {
         let operands = [self.descriptor_pointer(&descriptor), self.bits_of(texel.coordinates), self.w.u32(0)];
         let pointer = self.op(Opcode::ImageTexelPointer, ty, &operands);
         (self.mark_non_uniform(pointer, descriptor.is_non_uniform), sampled)
-    }
-
-    fn is_literal(&self, value: Value) -> bool {
-        value.is_const() && !self.is_specialized(value)
-    }
-
-    /// An offset, or an array of them.
-    fn signed_constant(&mut self, value: Value) -> Id {
-        let ty = self.stored_type(Stored { is_signed: true, ..Stored::value(self.type_of(value)) });
-        match self.cx.constant(value) {
-            Some(&Const::Scalar(_, bits)) => self.w.constant(Opcode::Constant, ty, &[bits as u32]),
-            Some(Const::Composite(_, parts)) => {
-                let parts: Words = parts.iter().map(|&part| self.signed_constant(part)).collect();
-                self.w.constant(Opcode::ConstantComposite, ty, &parts)
-            }
-            _ => self.w.constant(Opcode::ConstantNull, ty, &[]),
-        }
     }
 
     fn sample(&mut self, intrinsic: Intrinsic, inst: &Inst) -> Option<Id> {

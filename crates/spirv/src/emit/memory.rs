@@ -1,15 +1,15 @@
 //! Variables, access chains, loads, stores and atomics.
 
-use hlslc_ir::layout::scalar_size;
+use hlslc_ir::layout::Rules;
 use hlslc_ir::{
-    AddressSpace, AtomicOp, Component, Context, Field, Function, GlobalId, Inst, Intrinsic, Op, ResourceId,
-    ResourceKind, Stage, Type, TypeData, Value,
+    AddressSpace, AtomicOp, Component, Field, GlobalId, Inst, Intrinsic, Op, ResourceKind, Stage, Type, TypeData, Value,
 };
 use spirv::{Capability, Decoration, MemoryAccess, Op as Opcode, Scope, StorageClass};
 
+use super::retyping::Root;
 use super::types::{MatrixForm, Stored, has_storage};
 use super::writer::{Id, Words};
-use super::{Emitter, Input, Variable};
+use super::{Emitter, Variable};
 
 /// A part of a variable, and the way to it.
 #[derive(Clone)]
@@ -43,52 +43,18 @@ impl Place {
     }
 }
 
-/// The variables that hold floats which some atomic treats as integers.
-#[derive(Default)]
-pub struct FloatAtomics {
-    pub globals: Vec<GlobalId>,
-    pub resources: Vec<ResourceId>,
-}
-
-impl FloatAtomics {
-    pub fn find(input: Input) -> Self {
-        let (cx, mut found) = (&input.module.cx, Self::default());
-        for func in input.functions.iter().map(|structure| &input.module.functions[structure.function]) {
-            let needs_integers = |inst: &&Inst| {
-                matches!(inst.op, Op::Atomic(op) if op != AtomicOp::Exchange) || inst.op == Op::CompareExchange
-            };
-            for pointer in func.placed_insts().map(|value| &func[value]).filter(needs_integers).map(|inst| inst.args[0])
-            {
-                if pointee(cx, func, pointer).is_some_and(|ty| cx.types.is_float(ty)) {
-                    found.globals.extend(cx.as_global(func.root(pointer)));
-                    let handle = func.pointee_resource(cx, pointer).and_then(|(handle, _)| func.inst(handle));
-                    found
-                        .resources
-                        .extend(handle.and_then(|it| if let Op::Handle(id) = it.op { Some(id) } else { None }));
-                }
-            }
-        }
-        found
-    }
-}
-
-fn pointee(cx: &Context, func: &Function, pointer: Value) -> Option<Type> {
-    match func.inst(pointer) {
-        Some(Inst { op: Op::Element(container), args, .. }) => {
-            Some(cx.types.part(*container, cx.as_u32(args[1]).unwrap_or(0)))
-        }
-        Some(_) => func.pointee_resource(cx, pointer).map(|(_, handle)| handle.element.ty),
-        None => cx.as_global(pointer).map(|global| cx.globals[global].field.ty),
-    }
-}
-
 impl Emitter<'_> {
     pub fn global(&mut self, id: GlobalId) -> Place {
         let global = &self.cx.globals[id];
         let is_stage_variable = matches!(global.space, AddressSpace::Input | AddressSpace::Output);
-        let is_signed = is_stage_variable && global.field.component == Component::Signed;
-        let mut stored =
-            Stored { is_signed, as_bits: self.float_atomics.globals.contains(&id), ..Stored::value(global.field.ty) };
+        let is_shown =
+            is_stage_variable || global.initializer.is_none() && self.retyped.signed.contains(&Root::Global(id));
+        let is_signed = is_shown && global.field.component == Component::Signed;
+        let mut stored = Stored {
+            is_signed,
+            as_bits: self.retyped.as_bits.contains(&Root::Global(id)),
+            ..Stored::value(global.field.ty)
+        };
         let payload_class = self.mesh_payload_class(id);
         if matches!(payload_class, Some(StorageClass::Input | StorageClass::Output)) {
             stored = Stored::in_buffer(&global.field, self.options.layout.storage_rules());
@@ -135,11 +101,13 @@ impl Emitter<'_> {
                 _ => StorageClass::HitAttributeKHR,
             };
         }
+        let is_signed = self.retyped.signed.contains(&Root::Local(self.structure.function, value));
+        let stored = Stored { is_signed, ..Stored::value(ty) };
         if self.body.slots[value.index()].id == 0 {
-            let pointee = self.ty(ty);
+            let pointee = self.stored_type(stored);
             self.body.slots[value.index()].id = self.new_variable(class, pointee).id;
         }
-        Place::new(Variable { id: self.body.slots[value.index()].id, class }, Stored::value(ty))
+        Place::new(Variable { id: self.body.slots[value.index()].id, class }, stored)
     }
 
     pub fn new_variable(&mut self, class: StorageClass, pointee: Id) -> Variable {
@@ -164,6 +132,8 @@ impl Emitter<'_> {
             (_, Some(Op::Intrinsic(Intrinsic::ResourcePointer | Intrinsic::BasePointer))) => {
                 self.buffer_element(&self.func[address.root].args, accessed)
             }
+            (_, Some(Op::Intrinsic(Intrinsic::PhysicalPointer))) => self
+                .device_address(&self.func[address.root], address.path.first().map_or(accessed, |step| step.container)),
             _ => return self.nowhere("SPIR-V must know which variable an address points into", accessed),
         };
         for step in &address.path {
@@ -191,12 +161,14 @@ impl Emitter<'_> {
     fn part_of(&mut self, place: &Place, index: u32) -> Place {
         let (mut part, id) = (Place { name: None, ..place.clone() }, self.w.u32(index));
         self.step(&mut part, id, Some(index));
-        part.alignment = place.alignment.map(|known| known.min(scalar_size(self.cx, part.stored.ty).max(4)));
+
         part
     }
 
     fn step(&mut self, place: &mut Place, index: Id, known: Option<u32>) {
         let (cx, stored) = (self.cx, place.stored);
+        // Nothing is known of a part but that its scalars are aligned.
+        place.alignment = place.alignment.and(Some(0));
         if let TypeData::Struct(record) = &cx.types[stored.ty] {
             let (before, rest) = record.fields.split_at(known.unwrap_or(0) as usize);
             place.indices.push(self.w.u32(before.iter().filter(|field| has_storage(cx, field)).count() as u32));
@@ -227,6 +199,14 @@ impl Emitter<'_> {
         place.name.map_or(id, |name| self.remember(name, id))
     }
 
+    pub fn address_of(&mut self, pointer: Value) -> Id {
+        if let Some(texel) = self.texel_address(pointer) {
+            return self.texel_pointer(&texel).0;
+        }
+        let place = self.place(pointer, Type::VOID);
+        self.chain(&place)
+    }
+
     /// A value, or the address of a whole local variable.
     pub fn argument(&mut self, argument: Value) -> Id {
         if !self.cx.types.is_pointer(self.type_of(argument)) {
@@ -242,8 +222,11 @@ impl Emitter<'_> {
     fn access_operands(&mut self, place: &Place, publish: MemoryAccess) -> Words {
         let is_shared = place.variable.class == StorageClass::Workgroup;
         match place.alignment {
-            Some(alignment) => Words::from_slice(&[MemoryAccess::ALIGNED.bits(), alignment]),
-            None if self.options.vulkan_memory_model && (is_shared || place.is_coherent) => {
+            Some(alignment) => Words::from_slice(&[
+                MemoryAccess::ALIGNED.bits(),
+                alignment.max(self.scalar_alignment(place.stored.ty)),
+            ]),
+            None if self.has_memory_model && (is_shared || place.is_coherent) => {
                 let scope = self.scope(if is_shared { Scope::Workgroup } else { Scope::Device });
                 Words::from_slice(&[(publish | MemoryAccess::NON_PRIVATE_POINTER).bits(), scope])
             }
@@ -381,7 +364,9 @@ impl Emitter<'_> {
                 let place = self.typed_place(inst.args[0], inst.ty);
                 let scope = match place.variable.class {
                     StorageClass::Workgroup | StorageClass::TaskPayloadWorkgroupEXT => Scope::Workgroup,
-                    StorageClass::Uniform | StorageClass::StorageBuffer => Scope::Device,
+                    StorageClass::Uniform | StorageClass::StorageBuffer | StorageClass::PhysicalStorageBuffer => {
+                        Scope::Device
+                    }
                     _ => return self.error("an atomic operation needs `groupshared` memory or a writable resource"),
                 };
                 (self.chain(&place), place.stored, scope)
@@ -434,8 +419,12 @@ impl Emitter<'_> {
         })
     }
 
+    fn scalar_alignment(&self, ty: Type) -> u32 {
+        Rules::Scalar.layout(self.cx, ty, true).align
+    }
+
     fn device_address(&mut self, inst: &Inst, ty: Type) -> Place {
-        let Some(alignment) = self.cx.as_u32(inst.args[1]).filter(|alignment| alignment.is_power_of_two()) else {
+        let Some(alignment) = self.cx.as_u32(inst.args[1]).filter(|alignment| alignment.count_ones() <= 1) else {
             return self.nowhere("the alignment must be a constant power of two", ty);
         };
         self.require(Capability::PhysicalStorageBufferAddresses);
@@ -453,7 +442,7 @@ impl Emitter<'_> {
         let class = StorageClass::PhysicalStorageBuffer;
         let (pointer_type, address) = (self.w.pointer_type(class, pointee), self.value(inst.args[0]));
         let variable = Variable { id: self.op(Opcode::ConvertUToPtr, pointer_type, &[address]), class };
-        let alignment = Some(alignment.max(scalar_size(self.cx, ty)));
+        let alignment = Some(alignment);
         Place { indices, alignment, ..Place::new(variable, stored) }
     }
 

@@ -9,9 +9,11 @@ mod entry;
 mod features;
 mod function;
 mod images;
+mod inline;
 mod memory;
 mod rays;
 mod resources;
+mod retyping;
 mod stage_ops;
 mod types;
 mod values;
@@ -19,7 +21,7 @@ mod waves;
 mod writer;
 
 use cranelift_entity::SecondaryMap;
-use hlslc_ir::{Context, FuncId, Function, GlobalId, Module, Stage, Type};
+use hlslc_ir::{Context, FuncId, Function, GlobalId, Inst, Module, Stage, Type};
 use hlslc_source::{Diagnostics, Loc, SourceMap};
 use rustc_hash::FxHashMap;
 use spirv::{AddressingModel, Capability, GlslStd450Op, MemoryModel, Op as Opcode, Scope, StorageClass};
@@ -37,6 +39,15 @@ pub struct Input<'a> {
     pub functions: &'a [Structure],
     pub interface: &'a Interface,
     pub bindings: &'a Bindings,
+}
+
+impl<'a> Input<'a> {
+    fn instructions(self) -> impl Iterator<Item = (FuncId, &'a Function, &'a Inst)> {
+        self.functions.iter().flat_map(move |&Structure { function, .. }| {
+            let func = &self.module.functions[function];
+            func.placed_insts().map(move |value| (function, func, &func[value]))
+        })
+    }
 }
 
 /// A module-level variable.
@@ -65,10 +76,12 @@ struct Emitter<'a> {
     descriptors: resources::Declared,
     /// The variables through which stages hand values to each other, by class and type.
     mailboxes: FxHashMap<(StorageClass, Type), Variable>,
-    float_atomics: memory::FloatAtomics,
+    retyped: retyping::Retyped,
     function_ids: SecondaryMap<FuncId, Id>,
     needs: SecondaryMap<FuncId, function::Needs>,
     glsl: Option<Id>,
+    /// Vulkan's memory model, by a flag or because the source asks for its capability.
+    has_memory_model: bool,
     /// NVIDIA's extension knows a payload by a location.
     ray_locations: FxHashMap<Id, u32>,
 
@@ -100,10 +113,11 @@ pub fn module(input: Input, options: &Options, sources: &SourceMap, diagnostics:
         globals: SecondaryMap::new(),
         descriptors: Default::default(),
         mailboxes: FxHashMap::default(),
-        float_atomics: memory::FloatAtomics::find(input),
+        retyped: retyping::Retyped::find(input),
         function_ids: SecondaryMap::new(),
         needs: SecondaryMap::new(),
         glsl: None,
+        has_memory_model: options.vulkan_memory_model || inline::asks_for_memory_model(input),
         ray_locations: FxHashMap::default(),
         func: &input.module.functions[structure.function],
         structure,
@@ -124,8 +138,8 @@ impl Emitter<'_> {
     fn finish(mut self) -> Vec<u32> {
         let is_physical = self.features.has(Capability::PhysicalStorageBufferAddresses);
         let addressing = if is_physical { AddressingModel::PhysicalStorageBuffer64 } else { AddressingModel::Logical };
-        let model = if self.options.vulkan_memory_model { MemoryModel::Vulkan } else { MemoryModel::GLSL450 };
-        if self.options.vulkan_memory_model {
+        let model = if self.has_memory_model { MemoryModel::Vulkan } else { MemoryModel::GLSL450 };
+        if self.has_memory_model {
             self.loc = Loc::NONE;
             self.require(Capability::VulkanMemoryModel);
         }
@@ -172,7 +186,7 @@ impl Emitter<'_> {
 
     /// Under Vulkan's memory model a whole device is a feature of its own, and the queue family will do.
     fn scope(&mut self, scope: Scope) -> Id {
-        let is_narrowed = scope == Scope::Device && self.options.vulkan_memory_model;
+        let is_narrowed = scope == Scope::Device && self.has_memory_model;
         self.w.u32(if is_narrowed { Scope::QueueFamily } else { scope } as u32)
     }
 }

@@ -122,7 +122,7 @@ impl Emitter<'_> {
         if self.cx.as_u32(flags).is_some_and(|flags| flags & CULLING_FLAGS != 0) {
             self.require(Capability::RayTraversalPrimitiveCullingKHR);
         }
-        self.descriptor(handle).map_or(0, |descriptor| self.load_descriptor(handle, &descriptor))
+        self.opaque_value(handle)
     }
 
     fn call_with_payload(&mut self, opcode: Opcode, mut operands: Words, inst: &Inst) -> Id {

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use spirv::{Capability, Decoration, Op as Opcode, Scope, StorageClass};
 
 use super::memory::Place;
+use super::retyping::Root;
 use super::types::{Stored, element_stride, has_storage};
 use super::writer::{Id, text};
 use super::{Emitter, Variable};
@@ -146,7 +147,7 @@ impl<'a> Emitter<'a> {
             self.w.decorate(id, Decoration::InputAttachmentIndex, &[index]);
         }
         let is_shared = coherence != Coherence::Group || handle.flags.contains(HandleFlags::RASTERIZER_ORDERED);
-        if is_shared && handle.is_writable() && !self.options.vulkan_memory_model {
+        if is_shared && handle.is_writable() && !self.has_memory_model {
             self.w.decorate(id, Decoration::Coherent, &[]);
         }
         if self.options.reflect && resource.is_some() {
@@ -206,7 +207,7 @@ impl<'a> Emitter<'a> {
         let (handle, resource, _) = self.describe(source);
         let is_special = resource.is_some_and(|it| it.vulkan.push_constant || it.vulkan.shader_record.is_some());
         let rules = if is_special { self.options.layout.storage_rules() } else { self.options.layout.rules(handle) };
-        let as_bits = matches!(source, Source::Declared(id, _) if self.float_atomics.resources.contains(&id));
+        let as_bits = matches!(source, Source::Declared(id, _) if self.retyped.as_bits.contains(&Root::Resource(id)));
         match handle.kind {
             ResourceKind::RawBuffer => {
                 Stored::in_buffer(&Field::unnamed(if view == View::Wide { Type::I64 } else { Type::I32 }), rules)
@@ -389,6 +390,15 @@ impl<'a> Emitter<'a> {
             self.mark_non_uniform(loaded, descriptor.is_non_uniform);
             self.remember(handle, loaded)
         })
+    }
+
+    /// What inline SPIR-V sees of a resource: a buffer's address, or any other descriptor itself.
+    pub fn opaque_value(&mut self, handle: Value) -> Id {
+        match self.descriptor(handle) {
+            Some(buffer) if is_buffer(buffer.handle.kind) => self.descriptor_pointer(&buffer),
+            Some(descriptor) => self.load_descriptor(handle, &descriptor),
+            None => 0,
+        }
     }
 
     pub fn buffer_length(&mut self, handle: Value) -> Id {

@@ -135,6 +135,7 @@ impl Emitter<'_> {
             }
             TypeData::Matrix { row, rows } => self.matrix_type(stored, row, rows),
             TypeData::Struct(ref record) => self.struct_type(record, stored, &record.name),
+            TypeData::Spirv(ref inline) => self.inline_type(inline),
             TypeData::RayQuery => {
                 self.require(Capability::RayQueryKHR);
                 self.w.ty(Opcode::TypeRayQueryKHR, &[])
@@ -235,11 +236,7 @@ impl Emitter<'_> {
             }
             Const::Scalar(ty, bits) => {
                 let result_type = self.ty(ty);
-                match (ty, bits) {
-                    (Type::BOOL, 0) => self.w.constant(Opcode::ConstantFalse, result_type, &[]),
-                    (Type::BOOL, _) => self.w.constant(Opcode::ConstantTrue, result_type, &[]),
-                    _ => self.w.constant(Opcode::Constant, result_type, &literal(bits, self.cx.types.bits(ty))),
-                }
+                self.scalar_constant(result_type, ty, bits)
             }
             Const::Composite(ty, ref parts) if self.is_one_row(ty) => self.constant(parts[0]),
             Const::Composite(ty, ref parts) => {
@@ -257,6 +254,32 @@ impl Emitter<'_> {
                 let result_type = self.ty(ty);
                 self.w.constant(opcode, result_type, &[])
             }
+        }
+    }
+
+    pub fn scalar_constant(&mut self, result_type: Id, ty: Type, bits: u64) -> Id {
+        match (ty, bits) {
+            (Type::BOOL, 0) => self.w.constant(Opcode::ConstantFalse, result_type, &[]),
+            (Type::BOOL, _) => self.w.constant(Opcode::ConstantTrue, result_type, &[]),
+            _ => self.w.constant(Opcode::Constant, result_type, &literal(bits, self.cx.types.bits(ty))),
+        }
+    }
+
+    pub fn is_literal(&self, value: Value) -> bool {
+        value.is_const() && !self.is_specialized(value)
+    }
+
+    /// A constant of integers, with a signed type.
+    pub fn signed_constant(&mut self, value: Value) -> Id {
+        let (own_type, cx) = (self.type_of(value), self.cx);
+        let ty = self.stored_type(Stored { is_signed: true, ..Stored::value(own_type) });
+        match (cx.constant(value), cx.as_signed(value)) {
+            (_, Some(number)) => self.scalar_constant(ty, own_type, number as u64),
+            (Some(Const::Composite(_, parts)), _) => {
+                let parts: Words = parts.iter().map(|&part| self.signed_constant(part)).collect();
+                self.w.constant(Opcode::ConstantComposite, ty, &parts)
+            }
+            _ => self.w.constant(Opcode::ConstantNull, ty, &[]),
         }
     }
 

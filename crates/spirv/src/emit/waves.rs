@@ -125,7 +125,7 @@ impl Emitter<'_> {
     pub fn barrier(&mut self, syncs: bool, mut scope: Scope, mut memory: Semantics) -> Id {
         if self.stage == Stage::Hull && scope == Scope::Workgroup {
             // A patch's invocations share their outputs, which only Vulkan's memory model has a name for.
-            let has_model = self.options.vulkan_memory_model;
+            let has_model = self.has_memory_model;
             (scope, memory) =
                 if has_model { (scope, Semantics::OUTPUT_MEMORY) } else { (Scope::Invocation, Semantics::empty()) };
         } else if syncs || scope == Scope::Workgroup {
@@ -133,7 +133,7 @@ impl Emitter<'_> {
         }
         if !memory.is_empty() {
             memory |= Semantics::ACQUIRE_RELEASE;
-            memory.set(Semantics::MAKE_AVAILABLE | Semantics::MAKE_VISIBLE, self.options.vulkan_memory_model);
+            memory.set(Semantics::MAKE_AVAILABLE | Semantics::MAKE_VISIBLE, self.has_memory_model);
         }
         if syncs {
             let operands = [self.scope(Scope::Workgroup), self.scope(scope), self.w.u32(memory.bits())];

@@ -77,10 +77,11 @@ impl Writer {
     }
 
     /// Equal arrays or structs with different decorations need different ids, which `tag` tells apart.
-    pub fn distinct_type(&mut self, opcode: Opcode, operands: &[u32], tag: u32) -> (Id, bool) {
-        let (id, is_new) = self.intern(&[&[opcode as u32, tag], operands]);
+    pub fn distinct_type(&mut self, opcode: impl Into<u32>, operands: &[u32], tag: u32) -> (Id, bool) {
+        let opcode = opcode.into();
+        let (id, is_new) = self.intern(&[&[opcode, tag], operands]);
         if is_new {
-            self.globals.push(opcode, &[&[id], operands]);
+            self.globals.push_raw(opcode, &[&[id], operands]);
         }
         (id, is_new)
     }
