@@ -15,9 +15,9 @@ pub fn read(module: &Module, is_native_16bit: bool) -> Result<Vec<Resource>, Str
 
 fn describe(raw: &dxil::Resource, module: &Module, types: &Types) -> Result<Resource, String> {
     use ComponentType::*;
-    let pointer = raw.symbol.and_then(|symbol| module.global_type(symbol));
     let views = super::first_named(module, "dx.resources").at(raw.class as usize);
     let node = views.at(raw.id as usize);
+    let pointer = node.at(1).value().and_then(|symbol| module.global_type(symbol));
     let (ty, lengths) = pointer.and_then(|pointer| Some(types.peel_arrays(module.pointee(pointer)?.0))).unzip();
     let mut resource = Resource {
         name: raw.name.to_owned(),
