@@ -1,0 +1,195 @@
+//! Conversions, constructors and initialiser lists.
+
+use hlslc_ir::{self as ir, Builder, CastOp, Predicate, Value};
+use hlslc_sema::scalar::Scalar;
+use hlslc_sema::tree::Expr;
+use hlslc_sema::types::{Shape, Type};
+use smallvec::SmallVec;
+
+use super::Body;
+use super::place::{Place, PlaceKind};
+use crate::types;
+
+/// For each scalar of `to`, the one of `from` that it is.
+pub(super) fn source_lanes(from: Shape, to: Shape) -> impl Iterator<Item = u16> {
+    (0..to.count() as u16).map(move |lane| match (from, to) {
+        _ if from.count() == 1 => 0,
+        (Shape::Matrix(_, from), Shape::Matrix(_, to)) => lane / u16::from(to) * u16::from(from) + lane % u16::from(to),
+        _ => lane % from.count() as u16,
+    })
+}
+
+/// Values whose scalars are still to be used, the next one last.
+type Pending = SmallVec<[(Value, Type); 8]>;
+
+impl Body<'_, '_, '_> {
+    pub(super) fn conversion(&mut self, operand: &Expr, expr: &Expr) -> Value {
+        let is_literal = |ty: Type| ty.scalar().is_some_and(Scalar::is_literal);
+        let outer = self.has_wide_literals;
+        if is_literal(operand.ty) && !is_literal(expr.ty) {
+            if let Some(numbers) = expr.ty.scalar().and_then(|_| self.unit.program.evaluate(expr)) {
+                let ty = self.ir_type(expr.ty);
+                return types::constant(self.b.cx, ty, &numbers);
+            }
+            self.has_wide_literals = expr.ty.scalar().is_some_and(|scalar| scalar.bits() == 64);
+        }
+        let value = self.value(operand);
+        self.b.loc = expr.loc;
+        let converted = self.convert(value, operand.ty, expr.ty);
+        self.has_wide_literals = outer;
+        converted
+    }
+
+    pub fn convert(&mut self, value: Value, from: Type, to: Type) -> Value {
+        match (self.unit.program.underlying(from), self.unit.program.underlying(to)) {
+            (from, to) if from == to => value,
+            (_, Type::Void) | (Type::Object(_), Type::Object(_)) => value,
+            (Type::Numeric(from, from_shape), Type::Numeric(to, to_shape)) if from_shape.count() == 1 => {
+                let scalar = self.scalars(value)[0];
+                let scalar = self.convert_scalars(scalar, from, to, Shape::Scalar);
+                self.reshape(scalar, to, Shape::Scalar, to_shape)
+            }
+            (Type::Numeric(from, from_shape), Type::Numeric(to, to_shape)) => {
+                let reshaped = self.reshape(value, from, from_shape, to_shape);
+                self.convert_scalars(reshaped, from, to, to_shape)
+            }
+            (Type::Numeric(scalar, shape), _) if shape.count() == 1 => {
+                let value = self.scalars(value)[0];
+                self.fill(value, scalar, to)
+            }
+            _ => self.assemble(&mut smallvec::smallvec![(value, from)], to),
+        }
+    }
+
+    fn reshape(&mut self, value: Value, scalar: Scalar, from: Shape, to: Shape) -> Value {
+        if from == to {
+            return value;
+        }
+        let (scalars, ty) = (self.scalars(value), self.ir_type(Type::Numeric(scalar, to)));
+        let chosen: SmallVec<[Value; 16]> = source_lanes(from, to).map(|lane| scalars[usize::from(lane)]).collect();
+        self.compose(ty, &chosen)
+    }
+
+    fn convert_scalars(&mut self, value: Value, from: Scalar, to: Scalar, shape: Shape) -> Value {
+        let result = self.ir_type(Type::Numeric(to, shape));
+        if result == self.b.type_of(value) {
+            return value;
+        }
+        self.by_rows(result, &[value], |b, ty, operands| cast(b, operands[0], from, to, ty))
+    }
+
+    /// `(S)0`: every scalar of a struct or array gets the one value.
+    fn fill(&mut self, value: Value, scalar: Scalar, to: Type) -> Value {
+        let (program, ty) = (self.unit.program, self.ir_type(to));
+        match to {
+            _ if self.b.cx.is_zero(value) && program.contents(to).objects == 0 => self.b.cx.zero(ty),
+            Type::Array(array) => {
+                let array = program.array(array);
+                let element = self.fill(value, scalar, array.element);
+                self.b.construct(ty, &vec![element; array.length as usize])
+            }
+            Type::Record(_) => self.record_from(to, |body, field| body.fill(value, scalar, field)),
+            Type::Object(_) => self.b.cx.undef(ty),
+            _ => self.convert(value, Type::of(scalar), to),
+        }
+    }
+
+    /// A struct from a value for each field, of the type given. Bit-fields are packed.
+    fn record_from(&mut self, to: Type, mut field_value: impl FnMut(&mut Self, Type) -> Value) -> Value {
+        let Type::Record(record) = to else { unreachable!("not a struct") };
+        let (ty, mut members) = (self.ir_type(to), ir::Args::new());
+        for field in &self.unit.program.records[record].fields {
+            let value = field_value(self, field.ty.ty);
+            let Some(bits) = field.bits else {
+                members.push(value);
+                continue;
+            };
+            let storage = self.b.cx.types.part(ty, field.slot);
+            let others = if bits.start == 0 { self.b.cx.zero(storage) } else { members.pop().unwrap_or(value) };
+            members.push(self.insert_bits(others, bits, value));
+        }
+        self.b.construct(ty, &members)
+    }
+
+    pub(super) fn construction(&mut self, items: &[Expr], expr: &Expr) -> Value {
+        let mut pending: Pending = items.iter().map(|item| (self.value(item), item.ty)).collect();
+        pending.reverse();
+        self.b.loc = expr.loc;
+        self.assemble(&mut pending, expr.ty)
+    }
+
+    /// Builds a value from the next scalars, taking whole values where they fit.
+    fn assemble(&mut self, pending: &mut Pending, to: Type) -> Value {
+        let program = self.unit.program;
+        let wanted = program.contents(to).total();
+        while let Some(&(value, ty)) = pending.last().filter(|_| wanted > 0) {
+            let has_same_shape = ty.shape().is_some() && ty.shape() == to.shape();
+            let is_leaf = matches!(ty, Type::Numeric(_, Shape::Scalar) | Type::Enum(_) | Type::Object(_) | Type::String);
+            let is_leaf_wanted = matches!(to, Type::Numeric(_, Shape::Scalar) | Type::Enum(_) | Type::Object(_) | Type::String);
+            if ty == to || has_same_shape || is_leaf && is_leaf_wanted {
+                pending.pop();
+                return self.convert(value, ty, to);
+            }
+            let given = program.contents(ty).total();
+            if is_leaf || given <= wanted && given > 0 && !is_leaf_wanted {
+                break;
+            }
+            pending.pop();
+            self.take_apart(value, ty, pending);
+        }
+        let ty = self.ir_type(to);
+        let (part, count) = match to {
+            Type::Record(_) => return self.record_from(to, |body, field| body.assemble(pending, field)),
+            Type::Array(array) => (program.array(array).element, program.array(array).length),
+            Type::Numeric(scalar, Shape::Matrix(rows, columns)) => (Type::vector(scalar, columns.into()), rows.into()),
+            Type::Numeric(scalar, Shape::Vector(1)) => return self.assemble(pending, Type::of(scalar)),
+            Type::Numeric(scalar, Shape::Vector(lanes)) => (Type::of(scalar), lanes.into()),
+            _ => return self.b.cx.undef(ty),
+        };
+        let parts: ir::Args = (0..count).map(|_| self.assemble(pending, part)).collect();
+        self.b.construct(ty, &parts)
+    }
+
+    fn take_apart(&mut self, value: Value, ty: Type, pending: &mut Pending) {
+        let (program, start) = (self.unit.program, pending.len());
+        match ty {
+            Type::Record(record) => {
+                for field in &program.records[record].fields {
+                    let member = Place::value(self.b.extract(value, field.slot), field.ty.ty);
+                    let place = field.bits.map_or(member.clone(), |bits| Place { kind: PlaceKind::Bits(Box::new(member), bits), ty: field.ty.ty });
+                    pending.push((self.read(&place), field.ty.ty));
+                }
+            }
+            _ => {
+                let part = match ty {
+                    Type::Array(array) => program.array(array).element,
+                    Type::Numeric(scalar, Shape::Matrix(_, columns)) => Type::vector(scalar, columns.into()),
+                    _ => ty.scalar().map_or(ty, Type::of),
+                };
+                pending.extend(self.b.parts(value).into_iter().map(|value| (value, part)));
+            }
+        }
+        pending[start..].reverse();
+    }
+}
+
+/// A scalar or a vector to `ty`, which is another IR type than its own.
+fn cast(b: &mut Builder, value: Value, from: Scalar, to: Scalar, ty: ir::Type) -> Value {
+    let is_narrowing = b.cx.types.bits(ty) < b.cx.types.bits(b.type_of(value));
+    let op = match (from.is_float(), to.is_float()) {
+        _ if to == Scalar::Bool => {
+            let zero = b.cx.zero(b.type_of(value));
+            return b.compare(if from.is_float() { Predicate::FUne } else { Predicate::Ne }, value, zero);
+        }
+        (true, true) if is_narrowing => CastOp::FpTrunc,
+        (true, true) => CastOp::FpExt,
+        (true, false) if to.is_signed() => CastOp::FpToSi,
+        (true, false) => CastOp::FpToUi,
+        (false, true) if from.is_signed() => CastOp::SiToFp,
+        (false, true) => CastOp::UiToFp,
+        (false, false) if is_narrowing => CastOp::Trunc,
+        (false, false) if from.is_signed() => CastOp::SExt,
+        (false, false) => CastOp::ZExt,
+    };
+    b.emit(ir::Op::Cast(op), ty, &[value])
+}

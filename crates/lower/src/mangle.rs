@@ -1,0 +1,145 @@
+//! The names of a DXIL library's functions: Microsoft's C++ scheme, as DXC applies it to HLSL.
+
+use hlslc_sema::builtins::names::object_class_of;
+use hlslc_sema::scalar::Scalar;
+use hlslc_sema::tree::{FunctionId, Modifiers, Program};
+use hlslc_sema::types::{Shape, Type};
+
+use crate::Unit;
+
+impl Unit<'_, '_> {
+    /// Starts with the byte 1, which tells LLVM that the name is final.
+    pub(crate) fn mangled_name(&self, id: FunctionId, name: &str) -> String {
+        let (program, function) = (self.program, &self.program.functions[id]);
+        let mut mangler = Mangler { program, text: "\u{1}?".into(), names: Vec::new() };
+        mangler.path(std::iter::once(name).chain(function.qualifiers.iter().rev().map(|&symbol| &program.names[symbol])));
+        mangler.text += if function.receiver.is_some() { "QAA" } else { "YA" };
+        if !matches!(function.result.ty, Type::Void | Type::Numeric(_, Shape::Scalar)) {
+            mangler.text += "?A";
+        }
+        mangler.ty(function.result.ty);
+        let mut earlier = Vec::new();
+        for &param in function.params {
+            let ty = program.variables[param].ty;
+            let is_reference = ty.has(Modifiers::OUT) && matches!(ty.ty, Type::Numeric(..) | Type::Enum(_));
+            if let Some(index) = earlier.iter().take(10).position(|&other| other == (ty.ty, is_reference)) {
+                mangler.text += &index.to_string();
+                continue;
+            }
+            let start = mangler.text.len();
+            mangler.text += if is_reference { "AIA" } else { "" };
+            mangler.ty(ty.ty);
+            if mangler.text.len() - start > 1 {
+                earlier.push((ty.ty, is_reference));
+            }
+        }
+        mangler.text + if function.params.is_empty() { "XZ" } else { "@Z" }
+    }
+}
+
+struct Mangler<'p> {
+    program: &'p Program<'p>,
+    text: String,
+    /// The first ten are referred to by a digit when they come again.
+    names: Vec<String>,
+}
+
+impl Mangler<'_> {
+    /// Innermost first.
+    fn path<'n>(&mut self, names: impl IntoIterator<Item = &'n str>) {
+        for name in names {
+            match self.names.iter().take(10).position(|earlier| earlier == name) {
+                Some(index) => self.text += &index.to_string(),
+                None => {
+                    self.text += name;
+                    self.text.push('@');
+                    self.names.push(name.into());
+                }
+            }
+        }
+        self.text.push('@');
+    }
+
+    fn number(&mut self, number: u32) {
+        match number {
+            1..=10 => self.text += &(number - 1).to_string(),
+            _ => {
+                let letter = |digit: char| char::from(b'A' + digit.to_digit(16).unwrap_or(0) as u8);
+                self.text.extend(format!("{number:x}").chars().map(letter).chain(['@']));
+            }
+        }
+    }
+
+    fn template(&mut self, name: &str, element: Type, constants: &[u32]) {
+        let mut inner = Mangler { program: self.program, text: format!("?${name}@"), names: vec![name.into()] };
+        if element != Type::Void {
+            inner.ty(element);
+        }
+        for &constant in constants {
+            inner.text += "$0";
+            inner.number(constant);
+        }
+        self.text.push('V');
+        self.path([inner.text.as_str()]);
+    }
+
+    fn ty(&mut self, ty: Type) {
+        match ty {
+            Type::Numeric(scalar, Shape::Scalar) => self.text += scalar_code(scalar),
+            Type::Numeric(scalar, Shape::Vector(lanes)) => self.template("vector", Type::of(scalar), &[lanes.into()]),
+            Type::Numeric(scalar, Shape::Matrix(rows, columns)) => self.template("matrix", Type::of(scalar), &[rows.into(), columns.into()]),
+            Type::Record(record) => {
+                let record = &self.program.records[record];
+                self.text.push(if record.is_class { 'V' } else { 'U' });
+                self.path(record.name.rsplit("::"));
+            }
+            Type::Enum(id) => {
+                self.text += "W4";
+                self.path(self.program.enums[id].name.rsplit("::"));
+            }
+            Type::Array(_) => {
+                let arrays = |ty: Type| if let Type::Array(array) = ty { Some(self.program.array(array)) } else { None };
+                let lengths: Vec<u32> = std::iter::successors(arrays(ty), |array| arrays(array.element)).map(|array| array.length).collect();
+                self.text.push('Y');
+                for number in std::iter::once(lengths.len() as u32).chain(lengths) {
+                    self.number(number);
+                }
+                self.ty(self.program.without_arrays(ty));
+            }
+            _ => match self.program.as_object(ty).and_then(|object| Some((object, object_class_of(object.kind)?.name))) {
+                Some((object, name)) if object.element.ty == Type::Void => {
+                    self.text.push('U');
+                    self.path([name]);
+                }
+                Some((object, name)) => {
+                    let has_count = object.kind.is_patch() || object.resource().is_some_and(|(kind, _)| kind.is_multisampled());
+                    self.template(name, object.element.ty, &object.constants[..usize::from(has_count)]);
+                }
+                None => self.text.push('X'),
+            },
+        }
+    }
+}
+
+fn scalar_code(scalar: Scalar) -> &'static str {
+    match scalar {
+        Scalar::Bool => "_N",
+        Scalar::Int16 => "F",
+        Scalar::UInt16 => "G",
+        Scalar::Int | Scalar::LiteralInt => "H",
+        Scalar::UInt => "I",
+        Scalar::Int64 => "_J",
+        Scalar::UInt64 => "_K",
+        Scalar::Float | Scalar::LiteralFloat => "M",
+        Scalar::Double => "N",
+        Scalar::Float16 => "$f16@",
+        Scalar::Half => "$halff@",
+        Scalar::Min10Float => "$min10f@",
+        Scalar::Min16Float => "$min16f@",
+        Scalar::Min12Int => "$min12i@",
+        Scalar::Min16Int => "$min16i@",
+        Scalar::Min16UInt => "$min16ui@",
+        Scalar::PackedS8 => "$i8_4pk@",
+        Scalar::PackedU8 => "$ui8_4pk@",
+    }
+}
