@@ -1,6 +1,6 @@
 //! Functions, each lowered when it is first called.
 
-use hlslc_ir::{self as ir, Builder, Context, Effects, External, Op, Param, Passing, Stage, Terminator};
+use hlslc_ir::{self as ir, Builder, Context, Op, Param, Passing, Stage, Terminator};
 use hlslc_sema::tree::{FunctionId, Modifiers, VariableId};
 use hlslc_sema::types::Type;
 use hlslc_source::{Diagnostic, Loc};
@@ -12,7 +12,10 @@ use crate::{Binding, Unit};
 pub(crate) enum Lowered {
     InProgress,
     /// The operation that calls it.
-    Done { call: Op, has_wave_operations: bool },
+    Done {
+        call: Op,
+        has_wave_operations: bool,
+    },
 }
 
 impl<'a, 'u> Unit<'a, 'u> {
@@ -47,7 +50,10 @@ impl<'a, 'u> Unit<'a, 'u> {
         let function = &self.program.functions[id];
         let mut params = Vec::with_capacity(function.params.len() + 1);
         if let Some(record) = function.receiver {
-            params.push(Param { field: self.field(cx, "this", Type::Record(record).into()), passing: Passing::Reference });
+            params.push(Param {
+                field: self.field(cx, "this", Type::Record(record).into()),
+                passing: Passing::Reference,
+            });
         }
         for &param in function.params {
             let passing = if self.is_reference(param) { Passing::Reference } else { Passing::Value };
@@ -60,11 +66,14 @@ impl<'a, 'u> Unit<'a, 'u> {
     /// How to call a function, and whether it has wave operations. `None` after an error.
     pub(crate) fn callee(&mut self, cx: &mut Context, id: FunctionId, site: Loc) -> Option<(Op, bool)> {
         let function = &self.program.functions[id];
-        let (name, is_library) = (self.text(function.name.symbol), cx.target.stage == Stage::Library && !cx.target.is_spirv());
+        let (name, is_library) =
+            (self.text(function.name.symbol), cx.target.stage == Stage::Library && !cx.target.is_spirv());
         let problem = match (self.lowered.get(&id), function.body) {
             (Some(&Lowered::Done { call, has_wave_operations }), _) => return Some((call, has_wave_operations)),
             (Some(Lowered::InProgress), _) => format!("`{name}` calls itself, and HLSL has no recursion"),
-            (None, None) if !is_library || function.is_template_instance => format!("`{name}` is declared but never defined"),
+            (None, None) if !is_library || function.is_template_instance => {
+                format!("`{name}` is declared but never defined")
+            }
             (None, _) => {
                 self.lowered.insert(id, Lowered::InProgress);
                 let (call, has_wave_operations) = self.define(cx, id);
@@ -79,10 +88,7 @@ impl<'a, 'u> Unit<'a, 'u> {
     fn define(&mut self, cx: &mut Context, id: FunctionId) -> (Op, bool) {
         let function = &self.program.functions[id];
         let (result, params) = (self.ir_type(cx, function.result.ty), self.params(cx, id));
-        let Some((statements, end)) = function.body else {
-            let import = External { name: self.mangled_name(id, self.text(function.name.symbol)).into(), result, params, effects: Effects::Write };
-            return (Op::External(cx.externals.push(import)), true);
-        };
+        let Some((statements, end)) = function.body else { return (self.import(cx, id), true) };
         let mut has_wave_operations = false;
         let lowered = self.build(cx, self.text(function.name.symbol), function.name.loc, result, params, |body| {
             body.is_precise = function.result.has(Modifiers::PRECISE);

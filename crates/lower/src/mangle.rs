@@ -8,11 +8,11 @@ use hlslc_sema::types::{Shape, Type};
 use crate::Unit;
 
 impl Unit<'_, '_> {
-    /// Starts with the byte 1, which tells LLVM that the name is final.
     pub(crate) fn mangled_name(&self, id: FunctionId, name: &str) -> String {
         let (program, function) = (self.program, &self.program.functions[id]);
-        let mut mangler = Mangler { program, text: "\u{1}?".into(), names: Vec::new() };
-        mangler.path(std::iter::once(name).chain(function.qualifiers.iter().rev().map(|&symbol| &program.names[symbol])));
+        let mut mangler = Mangler { program, text: "?".into(), names: Vec::new() };
+        mangler
+            .path(std::iter::once(name).chain(function.qualifiers.iter().rev().map(|&symbol| &program.names[symbol])));
         mangler.text += if function.receiver.is_some() { "QAA" } else { "YA" };
         if !matches!(function.result.ty, Type::Void | Type::Numeric(_, Shape::Scalar)) {
             mangler.text += "?A";
@@ -87,7 +87,9 @@ impl Mangler<'_> {
         match ty {
             Type::Numeric(scalar, Shape::Scalar) => self.text += scalar_code(scalar),
             Type::Numeric(scalar, Shape::Vector(lanes)) => self.template("vector", Type::of(scalar), &[lanes.into()]),
-            Type::Numeric(scalar, Shape::Matrix(rows, columns)) => self.template("matrix", Type::of(scalar), &[rows.into(), columns.into()]),
+            Type::Numeric(scalar, Shape::Matrix(rows, columns)) => {
+                self.template("matrix", Type::of(scalar), &[rows.into(), columns.into()])
+            }
             Type::Record(record) => {
                 let record = &self.program.records[record];
                 self.text.push(if record.is_class { 'V' } else { 'U' });
@@ -98,21 +100,26 @@ impl Mangler<'_> {
                 self.path(self.program.enums[id].name.rsplit("::"));
             }
             Type::Array(_) => {
-                let arrays = |ty: Type| if let Type::Array(array) = ty { Some(self.program.array(array)) } else { None };
-                let lengths: Vec<u32> = std::iter::successors(arrays(ty), |array| arrays(array.element)).map(|array| array.length).collect();
+                let arrays =
+                    |ty: Type| if let Type::Array(array) = ty { Some(self.program.array(array)) } else { None };
+                let lengths: Vec<u32> = std::iter::successors(arrays(ty), |array| arrays(array.element))
+                    .map(|array| array.length)
+                    .collect();
                 self.text.push('Y');
                 for number in std::iter::once(lengths.len() as u32).chain(lengths) {
                     self.number(number);
                 }
                 self.ty(self.program.without_arrays(ty));
             }
-            _ => match self.program.as_object(ty).and_then(|object| Some((object, object_class_of(object.kind)?.name))) {
+            _ => match self.program.as_object(ty).and_then(|object| Some((object, object_class_of(object.kind)?.name)))
+            {
                 Some((object, name)) if object.element.ty == Type::Void => {
                     self.text.push('U');
                     self.path([name]);
                 }
                 Some((object, name)) => {
-                    let has_count = object.kind.is_patch() || object.resource().is_some_and(|(kind, _)| kind.is_multisampled());
+                    let has_count =
+                        object.kind.is_patch() || object.resource().is_some_and(|(kind, _)| kind.is_multisampled());
                     self.template(name, object.element.ty, &object.constants[..usize::from(has_count)]);
                 }
                 None => self.text.push('X'),

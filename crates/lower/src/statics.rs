@@ -46,7 +46,9 @@ impl Unit<'_, '_> {
         let mut constant = None;
         let setter = self.build(cx, "", variable.name.loc, ir::Type::VOID, Vec::new(), |body| {
             let value = match variable.initializer {
-                _ if body.unit.is_ray_query(variable.ty.ty) => return body.allocate_queries(Place::memory(address, variable.ty.ty)),
+                _ if body.unit.is_ray_query(variable.ty.ty) => {
+                    return body.allocate_queries(Place::memory(address, variable.ty.ty));
+                }
                 Some(initializer) => body.initial_value(variable.ty, initializer),
                 None => body.default_value(variable.ty.ty),
             };
@@ -69,7 +71,10 @@ impl Unit<'_, '_> {
     /// Statics that nothing names must still be set if that has an effect.
     pub(crate) fn finish_initializers(&mut self, cx: &mut Context) {
         for (id, variable) in &self.program.variables {
-            if variable.has_side_effects && variable.storage == Storage::Static && matches!(self.bindings[id], Binding::None) {
+            if variable.has_side_effects
+                && variable.storage == Storage::Static
+                && matches!(self.bindings[id], Binding::None)
+            {
                 self.bind_global(cx, id);
             }
         }
@@ -107,7 +112,10 @@ impl Body<'_, '_, '_> {
         let Some(initializer) = variable.initializer.filter(|_| !known) else { return };
         let global = self.unit.new_global(self.b.cx, id, AddressSpace::Private);
         self.b.cx.globals[global].initializer = Some(self.default_value(variable.ty.ty));
-        let unset = Global { initializer: Some(self.b.cx.bool(true)), ..Global::new(ir::Field::unnamed(ir::Type::BOOL), variable.name.loc, AddressSpace::Private) };
+        let unset = Global {
+            initializer: Some(self.b.cx.bool(true)),
+            ..Global::new(ir::Field::unnamed(ir::Type::BOOL), variable.name.loc, AddressSpace::Private)
+        };
         let unset = self.b.cx.globals.push(unset);
         let (address, unset) = (self.b.cx.global_address(global), self.b.cx.global_address(unset));
         let is_first = self.b.load(ir::Type::BOOL, unset);

@@ -111,7 +111,12 @@ impl<'a, 'u> Unit<'a, 'u> {
         match object.kind {
             ObjectKind::Resource(kind, flags) => {
                 let element = self.field(cx, "", object.element);
-                cx.types.intern(TypeData::Handle(Box::new(HandleType { kind, flags, element, detail: object.constants[0] })))
+                cx.types.intern(TypeData::Handle(Box::new(HandleType {
+                    kind,
+                    flags,
+                    element,
+                    detail: object.constants[0],
+                })))
             }
             ObjectKind::RayQuery => cx.types.intern(TypeData::RayQuery),
             ObjectKind::InputPatch | ObjectKind::OutputPatch => {
@@ -124,6 +129,8 @@ impl<'a, 'u> Unit<'a, 'u> {
     }
 
     pub(crate) fn is_ray_query(&self, ty: Type) -> bool {
-        self.program.as_object(self.program.without_arrays(ty)).is_some_and(|object| object.kind == ObjectKind::RayQuery)
+        self.program
+            .as_object(self.program.without_arrays(ty))
+            .is_some_and(|object| object.kind == ObjectKind::RayQuery)
     }
 }

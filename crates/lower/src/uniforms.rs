@@ -38,7 +38,8 @@ impl Unit<'_, '_> {
             match uniform {
                 Uniform::Variable(variable) => self.declare_uniform(cx, *variable, &mut globals),
                 Uniform::Block(block) => {
-                    let mut resource = Resource::new(self.text(block.name.symbol).into(), block.name.loc, ir::Type::VOID);
+                    let mut resource =
+                        Resource::new(self.text(block.name.symbol).into(), block.name.loc, ir::Type::VOID);
                     place_resource(&mut resource, block.register, block.attributes);
                     let kind = if block.is_texture { ResourceKind::TBuffer } else { ResourceKind::CBuffer };
                     let mut buffer = Some(OpenBuffer { id: cx.resources.push(resource), kind, fields: Vec::new() });
@@ -54,7 +55,8 @@ impl Unit<'_, '_> {
 
     fn close_buffer(&mut self, cx: &mut Context, buffer: Option<OpenBuffer>) {
         let Some(OpenBuffer { id, kind, fields }) = buffer else { return };
-        let contents = cx.types.intern(TypeData::Struct(Box::new(StructType { name: cx.resources[id].name.clone(), fields })));
+        let contents =
+            cx.types.intern(TypeData::Struct(Box::new(StructType { name: cx.resources[id].name.clone(), fields })));
         cx.resources[id].ty = buffer_type(cx, kind, HandleFlags::empty(), contents);
     }
 
@@ -98,7 +100,9 @@ impl Unit<'_, '_> {
         let variable = &self.program.variables[id];
         let default = variable.initializer.and_then(|value| self.program.evaluate(value));
         let Some(default) = default.filter(|_| variable.ty.ty.shape() == Some(Shape::Scalar)) else {
-            return self.diagnostics.error(variable.name.loc, "a specialisation constant must be a scalar with a constant initialiser");
+            return self
+                .diagnostics
+                .error(variable.name.loc, "a specialisation constant must be a scalar with a constant initialiser");
         };
         let ty = self.ir_type(cx, variable.ty.ty);
         let (default, name) = (types::constant(cx, ty, &default), self.text(variable.name.symbol).into());
@@ -106,7 +110,14 @@ impl Unit<'_, '_> {
     }
 
     /// One resource for each object in the type. `lengths` are those of the arrays around it.
-    fn declare_resources(&mut self, cx: &mut Context, mut resource: Resource, ty: Qualified, lengths: &mut Vec<u32>, register: &mut Option<(char, u32)>) {
+    fn declare_resources(
+        &mut self,
+        cx: &mut Context,
+        mut resource: Resource,
+        ty: Qualified,
+        lengths: &mut Vec<u32>,
+        register: &mut Option<(char, u32)>,
+    ) {
         match ty.ty {
             _ if self.program.contents(ty.ty).objects == 0 => {}
             Type::Array(array) => {
@@ -127,12 +138,16 @@ impl Unit<'_, '_> {
                 resource.ty = lengths.iter().rev().fold(handle, |element, &length| cx.types.array(element, length));
                 resource.coherence = coherence(ty.modifiers);
                 let Some(class) = cx.types.as_handle(handle).map(HandleType::class) else {
-                    return self.diagnostics.error(resource.loc, format!("a uniform cannot hold `{}`", self.program.describe(ty.ty)));
+                    return self
+                        .diagnostics
+                        .error(resource.loc, format!("a uniform cannot hold `{}`", self.program.describe(ty.ty)));
                 };
                 // The members of a struct take the registers of their class in turn.
                 if resource.name.contains('.') {
                     let next = register.as_mut().filter(|(letter, _)| *letter == class.register_letter());
-                    resource.register = next.map(|(_, next)| std::mem::replace(next, next.saturating_add(cx.types.flat_length(resource.ty))));
+                    resource.register = next.map(|(_, next)| {
+                        std::mem::replace(next, next.saturating_add(cx.types.flat_length(resource.ty)))
+                    });
                 }
                 cx.resources.push(resource);
             }
@@ -150,7 +165,9 @@ impl Unit<'_, '_> {
                 self.data_type(cx, array.element).map(|element| cx.types.array(element, array.length))
             }
             Type::Record(record) => {
-                let fields = self.slots(record).filter_map(|field| Some(ir::Field { ty: self.data_type(cx, field.ty.ty)?, ..self.member(cx, field) }));
+                let fields = self.slots(record).filter_map(|field| {
+                    Some(ir::Field { ty: self.data_type(cx, field.ty.ty)?, ..self.member(cx, field) })
+                });
                 let fields = fields.collect();
                 Some(self.struct_type(cx, record, fields))
             }
@@ -160,7 +177,12 @@ impl Unit<'_, '_> {
 }
 
 fn buffer_type(cx: &mut Context, kind: ResourceKind, flags: HandleFlags, contents: ir::Type) -> ir::Type {
-    cx.types.intern(TypeData::Handle(Box::new(HandleType { kind, flags, element: ir::Field::unnamed(contents), detail: 0 })))
+    cx.types.intern(TypeData::Handle(Box::new(HandleType {
+        kind,
+        flags,
+        element: ir::Field::unnamed(contents),
+        detail: 0,
+    })))
 }
 
 pub(crate) fn coherence(modifiers: Modifiers) -> Coherence {
@@ -174,7 +196,8 @@ pub(crate) fn coherence(modifiers: Modifiers) -> Coherence {
 fn place_resource(resource: &mut Resource, register: Option<Register>, attributes: Attributes) {
     resource.register = register.and_then(|register| Some(register.slot?.1));
     resource.space = register.and_then(|register| register.space);
-    let shader_record = [(AttributeKind::VkShaderRecordExt, ShaderRecord::Khr), (AttributeKind::VkShaderRecordNv, ShaderRecord::Nv)];
+    let shader_record =
+        [(AttributeKind::VkShaderRecordExt, ShaderRecord::Khr), (AttributeKind::VkShaderRecordNv, ShaderRecord::Nv)];
     resource.vulkan = VulkanBinding {
         binding: attributes.int(AttributeKind::VkBinding),
         set: attributes.get(AttributeKind::VkBinding).and_then(|binding| binding.int(1)),
@@ -201,8 +224,11 @@ impl Body<'_, '_, '_> {
         let is_open = matches!(ty, Type::Array(array) if self.unit.program.array(array).length == 0);
         match address {
             Some(address) if objects == 0 => Place::memory(address, ty),
-            _ if (objects > STRUCT_RESOURCE_LIMIT || is_open) && matches!(self.unit.program.without_arrays(ty), Type::Record(_)) => {
-                let message = format!("arrays of structs with more than {STRUCT_RESOURCE_LIMIT} resources are not supported");
+            _ if (objects > STRUCT_RESOURCE_LIMIT || is_open)
+                && matches!(self.unit.program.without_arrays(ty), Type::Record(_)) =>
+            {
+                let message =
+                    format!("arrays of structs with more than {STRUCT_RESOURCE_LIMIT} resources are not supported");
                 Place::value(self.fail(loc, message, ty), ty)
             }
             _ => Place::value(self.with_resources(ty, address, &mut first_resource.as_u32(), 0), ty),
@@ -225,10 +251,16 @@ impl Body<'_, '_, '_> {
                 let mut members = 0..;
                 let part = |field: &hlslc_sema::tree::Field| {
                     let container = container.filter(|_| self.unit.data_type(self.b.cx, field.ty.ty).is_some());
-                    let data = container.and_then(|(container, data)| Some(self.element(container, data, members.next()?)));
+                    let data =
+                        container.and_then(|(container, data)| Some(self.element(container, data, members.next()?)));
                     self.with_resources(field.ty.ty, data, next, position)
                 };
-                program.records[record].fields.iter().filter(|field| field.bits.is_none_or(|bits| bits.start == 0)).map(part).collect()
+                program.records[record]
+                    .fields
+                    .iter()
+                    .filter(|field| field.bits.is_none_or(|bits| bits.start == 0))
+                    .map(part)
+                    .collect()
             }
             (Type::Array(array), _) if matches!(program.without_arrays(ty), Type::Record(_)) => {
                 let (array, first) = (program.array(array), *next);

@@ -30,7 +30,6 @@ pub struct Settings<'a> {
 }
 
 /// One name that `-exports` gives to a function.
-#[expect(dead_code)]
 pub struct Export<'a> {
     pub name: &'a str,
     pub function: &'a str,

@@ -29,7 +29,9 @@ pub(crate) fn root_variable(mut place: &Expr) -> Option<VariableId> {
 impl Body<'_, '_, '_> {
     pub(super) fn call(&mut self, id: FunctionId, args: &[Expr], expr: &Expr) -> Value {
         let function = &self.unit.program.functions[id];
-        let Some((op, has_wave_operations)) = self.unit.callee(self.b.cx, id, expr.loc) else { return self.undefined(expr.ty) };
+        let Some((op, has_wave_operations)) = self.unit.callee(self.b.cx, id, expr.loc) else {
+            return self.undefined(expr.ty);
+        };
         let (object, explicit) = args.split_at(args.len() - function.params.len());
         let mut operands: ir::Args = object.iter().map(|object| self.object_address(object)).collect();
         let mut outputs = SmallVec::<[Output; 2]>::new();
@@ -40,16 +42,29 @@ impl Body<'_, '_, '_> {
             }
             let (place, declared) = (self.place(argument), self.unit.program.variables[param].ty);
             let is_shared = |root| {
-                let references = explicit.iter().zip(function.params).filter(|(_, param)| self.unit.is_reference(**param));
-                references.map(|(other, _)| other).chain(object).filter(|other| root_variable(other) == Some(root)).count() > 1
+                let references =
+                    explicit.iter().zip(function.params).filter(|(_, param)| self.unit.is_reference(**param));
+                references
+                    .map(|(other, _)| other)
+                    .chain(object)
+                    .filter(|other| root_variable(other) == Some(root))
+                    .count()
+                    > 1
             };
             let root = root_variable(argument);
             let is_private = root.is_some_and(|root| self.is_private(root) && !is_shared(root));
             let is_atomic = self.unit.atomic_params.contains(&param);
-            let needs_itself = is_atomic || declared.has(Modifiers::GROUPSHARED) || self.unit.is_ray_query(declared.ty) || self.is_mesh_output(root);
+            let needs_itself = is_atomic
+                || declared.has(Modifiers::GROUPSHARED)
+                || self.unit.is_ray_query(declared.ty)
+                || self.is_mesh_output(root);
             self.unit.atomic_params.extend(root.filter(|_| is_atomic));
             operands.push(match place.kind {
-                PlaceKind::Memory(address) if (is_private && matches!(op, Op::Call(_)) || needs_itself) && place.ty == declared.ty => address,
+                PlaceKind::Memory(address)
+                    if (is_private && matches!(op, Op::Call(_)) || needs_itself) && place.ty == declared.ty =>
+                {
+                    address
+                }
                 PlaceKind::Texel(address) if is_atomic && place.ty == declared.ty => address,
                 _ => {
                     let copy = self.copy_in(&place, declared.ty, declared.has(Modifiers::IN));

@@ -124,8 +124,10 @@ impl Body<'_, '_, '_> {
         let wanted = program.contents(to).total();
         while let Some(&(value, ty)) = pending.last().filter(|_| wanted > 0) {
             let has_same_shape = ty.shape().is_some() && ty.shape() == to.shape();
-            let is_leaf = matches!(ty, Type::Numeric(_, Shape::Scalar) | Type::Enum(_) | Type::Object(_) | Type::String);
-            let is_leaf_wanted = matches!(to, Type::Numeric(_, Shape::Scalar) | Type::Enum(_) | Type::Object(_) | Type::String);
+            let is_leaf =
+                matches!(ty, Type::Numeric(_, Shape::Scalar) | Type::Enum(_) | Type::Object(_) | Type::String);
+            let is_leaf_wanted =
+                matches!(to, Type::Numeric(_, Shape::Scalar) | Type::Enum(_) | Type::Object(_) | Type::String);
             if ty == to || has_same_shape || is_leaf && is_leaf_wanted {
                 pending.pop();
                 return self.convert(value, ty, to);
@@ -156,7 +158,10 @@ impl Body<'_, '_, '_> {
             Type::Record(record) => {
                 for field in &program.records[record].fields {
                     let member = Place::value(self.b.extract(value, field.slot), field.ty.ty);
-                    let place = field.bits.map_or(member.clone(), |bits| Place { kind: PlaceKind::Bits(Box::new(member), bits), ty: field.ty.ty });
+                    let place = field.bits.map_or(member.clone(), |bits| Place {
+                        kind: PlaceKind::Bits(Box::new(member), bits),
+                        ty: field.ty.ty,
+                    });
                     pending.push((self.read(&place), field.ty.ty));
                 }
             }

@@ -47,7 +47,11 @@ impl Body<'_, '_, '_> {
             ExprKind::HeapEntry(index) => {
                 let (coherence, index, ty) = (self.coherence, self.value(index), self.ir_type(expr.ty));
                 self.b.loc = expr.loc;
-                if self.b.cx.types.as_handle(ty).is_some() { self.b.emit(Op::HeapHandle(coherence), ty, &[index]) } else { index }
+                if self.b.cx.types.as_handle(ty).is_some() {
+                    self.b.emit(Op::HeapHandle(coherence), ty, &[index])
+                } else {
+                    index
+                }
             }
             ExprKind::Unary(op, operand) => {
                 let value = self.value(operand);
@@ -66,7 +70,11 @@ impl Body<'_, '_, '_> {
                 self.select(condition, a, b)
             }
             ExprKind::Assign(_) | ExprKind::Update { .. } => match self.assignment(expr) {
-                (bits @ Place { kind: PlaceKind::Bits(..), .. }, _) if !matches!(expr.kind, ExprKind::Update { gives_old_value: true, .. }) => self.read(&bits),
+                (bits @ Place { kind: PlaceKind::Bits(..), .. }, _)
+                    if !matches!(expr.kind, ExprKind::Update { gives_old_value: true, .. }) =>
+                {
+                    self.read(&bits)
+                }
                 (_, value) => value,
             },
             ExprKind::Comma([first, last]) => {
@@ -117,7 +125,8 @@ impl Body<'_, '_, '_> {
             ExprKind::Constant(_) => true,
             ExprKind::Variable(id) => {
                 let variable = &self.unit.program.variables[id];
-                let is_private = variable.storage == Storage::Local && !variable.ty.has(Modifiers::GROUPSHARED) || variable.constant.is_some();
+                let is_private = variable.storage == Storage::Local && !variable.ty.has(Modifiers::GROUPSHARED)
+                    || variable.constant.is_some();
                 is_private && expr.ty.scalar().is_some()
             }
             _ if depth == 0 => false,
@@ -125,7 +134,8 @@ impl Body<'_, '_, '_> {
                 expr.ty.scalar().is_some() && self.is_cheap(operand, depth - 1)
             }
             ExprKind::Binary(op, operands) => {
-                !matches!(op, BinaryOp::Div | BinaryOp::Rem) && operands.iter().all(|operand| self.is_cheap(operand, depth - 1))
+                !matches!(op, BinaryOp::Div | BinaryOp::Rem)
+                    && operands.iter().all(|operand| self.is_cheap(operand, depth - 1))
             }
             _ => false,
         }
@@ -133,7 +143,8 @@ impl Body<'_, '_, '_> {
 
     /// The target of an assignment or an update, and the expression's value.
     pub(super) fn assignment(&mut self, expr: &Expr) -> (Place, Value) {
-        let (ExprKind::Assign([target, operand]) | ExprKind::Update { operands: [target, operand], .. }) = expr.kind else {
+        let (ExprKind::Assign([target, operand]) | ExprKind::Update { operands: [target, operand], .. }) = expr.kind
+        else {
             unreachable!("not an assignment")
         };
         let modifiers = self.modifiers_of(target);

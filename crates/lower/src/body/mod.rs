@@ -77,7 +77,10 @@ impl<'a, 'u, 'b> Body<'a, 'u, 'b> {
     #[inline]
     fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
         if self.unit.depth >= DEPTH_LIMIT {
-            self.unit.diagnostics.error(self.b.loc, format!("calls, statements and expressions are nested more than {DEPTH_LIMIT} levels deep"));
+            self.unit.diagnostics.error(
+                self.b.loc,
+                format!("calls, statements and expressions are nested more than {DEPTH_LIMIT} levels deep"),
+            );
             return None;
         }
         self.unit.depth += 1;
@@ -124,11 +127,24 @@ impl<'a, 'u, 'b> Body<'a, 'u, 'b> {
 
     /// Applies `operation`, which is given the type of its result, to each row of the operands that are matrices.
     #[inline]
-    pub fn by_rows(&mut self, result: ir::Type, operands: &[Value], mut operation: impl FnMut(&mut Builder, ir::Type, &[Value]) -> Value) -> Value {
-        let TypeData::Matrix { row, rows } = self.b.cx.types[result] else { return operation(&mut self.b, result, operands) };
+    pub fn by_rows(
+        &mut self,
+        result: ir::Type,
+        operands: &[Value],
+        mut operation: impl FnMut(&mut Builder, ir::Type, &[Value]) -> Value,
+    ) -> Value {
+        let TypeData::Matrix { row, rows } = self.b.cx.types[result] else {
+            return operation(&mut self.b, result, operands);
+        };
         let b = &mut self.b;
         let each_row = |index| {
-            let row_of = |&operand| if matches!(b.cx.types[b.type_of(operand)], TypeData::Matrix { .. }) { b.extract(operand, index) } else { operand };
+            let row_of = |&operand| {
+                if matches!(b.cx.types[b.type_of(operand)], TypeData::Matrix { .. }) {
+                    b.extract(operand, index)
+                } else {
+                    operand
+                }
+            };
             let operands: ir::Args = operands.iter().map(row_of).collect();
             operation(b, row, &operands)
         };
@@ -149,7 +165,8 @@ impl<'a, 'u, 'b> Body<'a, 'u, 'b> {
     pub fn compose(&mut self, ty: ir::Type, scalars: &[Value]) -> Value {
         match self.b.cx.types[ty] {
             TypeData::Matrix { rows, .. } => {
-                let rows: ir::Args = scalars.chunks(scalars.len() / rows as usize).map(|row| self.b.vector(row)).collect();
+                let rows: ir::Args =
+                    scalars.chunks(scalars.len() / rows as usize).map(|row| self.b.vector(row)).collect();
                 self.b.construct(ty, &rows)
             }
             _ => self.b.vector(scalars),

@@ -10,7 +10,8 @@ use super::Body;
 /// For floats, signed integers and the rest.
 fn operations(op: BinaryOp) -> [Op; 3] {
     use Predicate::*;
-    let (binary, compare) = (|ops: [Ir; 3]| ops.map(Op::Binary), |predicates: [Predicate; 3]| predicates.map(Op::Compare));
+    let (binary, compare) =
+        (|ops: [Ir; 3]| ops.map(Op::Binary), |predicates: [Predicate; 3]| predicates.map(Op::Compare));
     match op {
         BinaryOp::Add => binary([Ir::FAdd, Ir::Add, Ir::Add]),
         BinaryOp::Sub => binary([Ir::FSub, Ir::Sub, Ir::Sub]),
@@ -56,7 +57,11 @@ impl Body<'_, '_, '_> {
     /// `ty` is the operands'.
     pub fn binary(&mut self, op: BinaryOp, ty: Type, a: Value, b: Value) -> Value {
         let operation = self.by_kind(ty, operations(op));
-        let result = if op.is_comparison() { self.ir_type(ty.with_scalar(hlslc_sema::scalar::Scalar::Bool)) } else { self.b.type_of(a) };
+        let result = if op.is_comparison() {
+            self.ir_type(ty.with_scalar(hlslc_sema::scalar::Scalar::Bool))
+        } else {
+            self.b.type_of(a)
+        };
         self.by_rows(result, &[a, b], |builder, ty, operands| {
             let (mut a, mut b) = (operands[0], operands[1]);
             if op.is_shift() {

@@ -44,7 +44,8 @@ impl Place {
 
 impl Body<'_, '_, '_> {
     pub fn place(&mut self, expr: &Expr) -> Place {
-        self.nested(|body| body.place_within_limit(expr)).unwrap_or_else(|| Place::value(self.undefined(expr.ty), expr.ty))
+        self.nested(|body| body.place_within_limit(expr))
+            .unwrap_or_else(|| Place::value(self.undefined(expr.ty), expr.ty))
     }
 
     fn place_within_limit(&mut self, expr: &Expr) -> Place {
@@ -86,7 +87,8 @@ impl Body<'_, '_, '_> {
             }
             ExprKind::Convert(operand) if operand.ty.scalar().is_some_and(|scalar| Some(scalar) == ty.scalar()) => {
                 let base = self.place(operand);
-                let lanes = operand.ty.shape().zip(ty.shape()).map(|(from, to)| super::conversion::source_lanes(from, to));
+                let lanes =
+                    operand.ty.shape().zip(ty.shape()).map(|(from, to)| super::conversion::source_lanes(from, to));
                 self.lanes(base, lanes.into_iter().flatten().collect(), ty)
             }
             _ => Place::value(self.value(expr), ty),
@@ -145,7 +147,8 @@ impl Body<'_, '_, '_> {
     fn lane(&mut self, whole: Place, lane: u16) -> Place {
         match whole.ty {
             Type::Numeric(scalar, Shape::Matrix(_, columns)) => {
-                let row = self.constant_part(whole, (lane / u16::from(columns)).into(), Type::vector(scalar, columns.into()));
+                let row =
+                    self.constant_part(whole, (lane / u16::from(columns)).into(), Type::vector(scalar, columns.into()));
                 self.lane(row, lane % u16::from(columns))
             }
             Type::Numeric(scalar, Shape::Vector(_)) => self.constant_part(whole, lane.into(), Type::of(scalar)),
@@ -155,7 +158,9 @@ impl Body<'_, '_, '_> {
 
     fn lanes(&mut self, whole: Place, lanes: SmallVec<[u16; 4]>, ty: Type) -> Place {
         match (whole.kind, lanes.as_slice()) {
-            (PlaceKind::Lanes(inner, earlier), _) => self.lanes(*inner, lanes.iter().map(|&lane| earlier[usize::from(lane)]).collect(), ty),
+            (PlaceKind::Lanes(inner, earlier), _) => {
+                self.lanes(*inner, lanes.iter().map(|&lane| earlier[usize::from(lane)]).collect(), ty)
+            }
             (kind, &[lane]) if !ty.is_matrix() => Place { ty, ..self.lane(Place { kind, ..whole }, lane) },
             (kind, _) => Place { kind: PlaceKind::Lanes(Box::new(Place { kind, ..whole }), lanes), ty },
         }

@@ -37,7 +37,9 @@ impl Body<'_, '_, '_> {
                 match *statement {
                     _ if body.is_reachable() => body.statement(statement),
                     // A later `case` may still use it.
-                    Stmt::Declare(id) if body.unit.program.variables[id].storage == Storage::Local => body.bind_local(id, None),
+                    Stmt::Declare(id) if body.unit.program.variables[id].storage == Storage::Local => {
+                        body.bind_local(id, None)
+                    }
                     _ => {}
                 }
             }
@@ -86,7 +88,8 @@ impl Body<'_, '_, '_> {
     /// Before leaving a loop that has had wave operations: see [`Intrinsic::LeaveLoop`].
     fn keep_in_loop(&mut self, latch: Option<Block>, wave_operations_before: u32) {
         if let Some(latch) = latch.filter(|_| self.wave_operations > wave_operations_before) {
-            let (leaves, outside) = (self.b.intrinsic(Intrinsic::LeaveLoop, ir::Type::BOOL, &[]), self.b.func.add_block());
+            let (leaves, outside) =
+                (self.b.intrinsic(Intrinsic::LeaveLoop, ir::Type::BOOL, &[]), self.b.func.add_block());
             self.end_block(Terminator::Branch(leaves, [outside, latch]));
             self.begin_block(outside);
         }
@@ -99,7 +102,9 @@ impl Body<'_, '_, '_> {
             _ if variable.constant.is_some() => {}
             _ if variable.storage != Storage::Local => self.declare_static(id),
             // Another name for the same query.
-            Some(query @ Expr { kind: ExprKind::Variable(_) | ExprKind::Index(_), .. }) if self.unit.is_ray_query(variable.ty.ty) => {
+            Some(query @ Expr { kind: ExprKind::Variable(_) | ExprKind::Index(_), .. })
+                if self.unit.is_ray_query(variable.ty.ty) =>
+            {
                 let place = self.place(query);
                 self.unit.bindings[id] = Binding::Address(self.address_of(&place));
             }
@@ -160,7 +165,9 @@ impl Body<'_, '_, '_> {
                 }
             }
             _ => {
-                let Some(query) = program.as_object(place.ty).filter(|_| self.unit.is_ray_query(place.ty)) else { return };
+                let Some(query) = program.as_object(place.ty).filter(|_| self.unit.is_ray_query(place.ty)) else {
+                    return;
+                };
                 let [ray_flags, query_flags] = query.constants.map(|flags| self.b.cx.u32(flags));
                 let address = self.address_of(&place);
                 self.b.intrinsic(Intrinsic::QueryAllocate, ir::Type::VOID, &[address, ray_flags, query_flags]);
@@ -237,7 +244,9 @@ impl Body<'_, '_, '_> {
         }
         self.b.func[self.b.block].branch_hint = branch_hint(statement.attributes);
         self.end_block(match self.b.cx.as_bits(value) {
-            Some(known) => Terminator::Jump(targets[cases.iter().position(|&case| case == known).map_or(0, |index| index + 1)]),
+            Some(known) => {
+                Terminator::Jump(targets[cases.iter().position(|&case| case == known).map_or(0, |index| index + 1)])
+            }
             None if cases.is_empty() => Terminator::Jump(targets[0]),
             None => Terminator::Switch { value, cases: cases.into(), targets: targets.into() },
         });

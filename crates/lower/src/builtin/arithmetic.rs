@@ -104,7 +104,12 @@ impl Body<'_, '_, '_> {
                 let (a, b) = (self.b.parts(x), self.b.parts(call.inputs[1]));
                 let scalar = ty.scalar().map_or(ty, Type::of);
                 let one = self.b.cx.bool(true);
-                let lanes = [self.convert(one, Type::BOOL, scalar), self.binary(tree::BinaryOp::Mul, scalar, a[1], b[1]), a[2], b[3]];
+                let lanes = [
+                    self.convert(one, Type::BOOL, scalar),
+                    self.binary(tree::BinaryOp::Mul, scalar, a[1], b[1]),
+                    a[2],
+                    b[3],
+                ];
                 self.b.vector(&lanes)
             }
             Special::Lit => lit(&mut self.b, x, call.inputs[1], call.inputs[2]),
@@ -152,7 +157,8 @@ fn exponent(b: &mut Builder, x: Value) -> Value {
 
 /// As in DXC, it keeps the sign only for Vulkan.
 fn mantissa(b: &mut Builder, x: Value) -> Value {
-    let (bits, kept) = (b.cast(CastOp::Bitcast, x, ir::Type::I32), if b.cx.target.is_spirv() { 0x807F_FFFF } else { 0x007F_FFFF });
+    let (bits, kept) =
+        (b.cast(CastOp::Bitcast, x, ir::Type::I32), if b.cx.target.is_spirv() { 0x807F_FFFF } else { 0x007F_FFFF });
     let fraction = with_int(b, BinaryOp::And, bits, kept);
     let scaled = with_int(b, BinaryOp::Or, fraction, HALF_AS_BITS);
     let scaled = unless_zero(b, x, scaled);
@@ -162,7 +168,8 @@ fn mantissa(b: &mut Builder, x: Value) -> Value {
 fn lit(b: &mut Builder, n_dot_l: Value, n_dot_h: Value, power: Value) -> Value {
     let [zero, one] = [0.0, 1.0].map(|number| b.cx.float(b.func.type_of(b.cx, power), number));
     let [faces_away, is_dull] = [n_dot_l, n_dot_h].map(|cosine| against_zero(b, Predicate::Olt, cosine));
-    let (has_no_highlight, highlight) = (b.binary(BinaryOp::Or, faces_away, is_dull), b.math(Intrinsic::Pow, &[n_dot_h, power]));
+    let (has_no_highlight, highlight) =
+        (b.binary(BinaryOp::Or, faces_away, is_dull), b.math(Intrinsic::Pow, &[n_dot_h, power]));
     let lanes = [one, b.select(faces_away, zero, n_dot_l), b.select(has_no_highlight, zero, highlight), one];
     b.vector(&lanes)
 }

@@ -23,7 +23,12 @@ impl Body<'_, '_, '_> {
     pub(super) fn load_from_mip(&mut self, call: &Call) -> Value {
         let lanes = self.b.parts(call.inputs[0]);
         let coordinates = self.b.vector(&lanes[..lanes.len() - 1]);
-        self.with_status(Intrinsic::LoadTexel, call.result, &[call.object, coordinates, lanes[lanes.len() - 1], call.inputs[1]], call)
+        self.with_status(
+            Intrinsic::LoadTexel,
+            call.result,
+            &[call.object, coordinates, lanes[lanes.len() - 1], call.inputs[1]],
+            call,
+        )
     }
 
     pub(super) fn append_or_consume(&mut self, call: &Call) -> Value {
@@ -37,7 +42,8 @@ impl Body<'_, '_, '_> {
     }
 
     pub(super) fn dimensions(&mut self, call: &Call) -> Value {
-        let (kind, handle, has_level) = (self.resource_kind(call), call.object, !matches!(call.written.args[0].kind, ExprKind::Absent));
+        let (kind, handle, has_level) =
+            (self.resource_kind(call), call.object, !matches!(call.written.args[0].kind, ExprKind::Absent));
         let level = if has_level { call.inputs[0] } else { self.b.cx.u32(0) };
         let ty = self.b.cx.types.vector(ir::Type::I32, (kind.coordinates() - u32::from(kind.is_cube())).max(1));
         let size = self.b.intrinsic(Intrinsic::ResourceSize, ty, &[handle, level]);
@@ -124,7 +130,8 @@ impl Body<'_, '_, '_> {
     fn stored_transposed(&mut self, ty: ir::Type, row_major: bool) -> Option<ir::Type> {
         let types = &mut self.b.cx.types;
         let TypeData::Matrix { row, rows } = types[ty] else { return None };
-        (!row_major && !self.unit.options.row_major_raw_buffers).then(|| types.matrix(types.scalar(row), types.lanes(row), rows))
+        (!row_major && !self.unit.options.row_major_raw_buffers)
+            .then(|| types.matrix(types.scalar(row), types.lanes(row), rows))
     }
 
     fn part_order(&self, ty: ir::Type, index: u32, row_major: bool) -> bool {
@@ -145,7 +152,12 @@ impl Body<'_, '_, '_> {
         let stride = Rules::Scalar.layout(self.b.cx, ty, row_major).size / count.max(1);
         for index in 0..count {
             let within = offsets.as_ref().map_or(index * stride, |offsets| offsets[index as usize]);
-            self.pieces(self.b.cx.types.part(ty, index), self.part_order(ty, index, row_major), offset.saturating_add(within), pieces);
+            self.pieces(
+                self.b.cx.types.part(ty, index),
+                self.part_order(ty, index, row_major),
+                offset.saturating_add(within),
+                pieces,
+            );
         }
     }
 
@@ -155,7 +167,8 @@ impl Body<'_, '_, '_> {
             return self.transpose_scalars(columns, ty);
         }
         let Some(count) = self.piece_count(ty) else { return values.next().unwrap_or_else(|| self.b.cx.undef(ty)) };
-        let part = |index| self.join_pieces(self.b.cx.types.part(ty, index), self.part_order(ty, index, row_major), values);
+        let part =
+            |index| self.join_pieces(self.b.cx.types.part(ty, index), self.part_order(ty, index, row_major), values);
         let parts: ir::Args = (0..count).map(part).collect();
         self.b.construct(ty, &parts)
     }
@@ -176,7 +189,8 @@ impl Body<'_, '_, '_> {
     /// `vk::RawBufferLoad` and `vk::RawBufferStore`.
     pub(super) fn physical_access(&mut self, call: &Call) -> Value {
         const DEFAULT_ALIGNMENT: u32 = 4;
-        let (alignment, result) = (call.input("alignment").unwrap_or_else(|| self.b.cx.u32(DEFAULT_ALIGNMENT)), self.ir_type(call.result));
+        let (alignment, result) =
+            (call.input("alignment").unwrap_or_else(|| self.b.cx.u32(DEFAULT_ALIGNMENT)), self.ir_type(call.result));
         match call.input("value") {
             Some(value) => self.b.intrinsic(Intrinsic::PhysicalStore, result, &[call.inputs[0], alignment, value]),
             None => self.b.intrinsic(Intrinsic::PhysicalLoad, result, &[call.inputs[0], alignment]),

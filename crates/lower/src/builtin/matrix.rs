@@ -54,7 +54,9 @@ impl Body<'_, '_, '_> {
         let (lanes, scalar) = (self.b.cx.types.lanes(self.b.type_of(a)), self.b.cx.types.scalar(self.b.type_of(a)));
         match lanes {
             1 => self.b.binary(self.by_kind(ty, [ir::BinaryOp::FMul, ir::BinaryOp::Mul, ir::BinaryOp::Mul]), a, b),
-            _ => self.b.intrinsic(self.by_kind(ty, [Intrinsic::FDot, Intrinsic::SDot, Intrinsic::UDot]), scalar, &[a, b]),
+            _ => {
+                self.b.intrinsic(self.by_kind(ty, [Intrinsic::FDot, Intrinsic::SDot, Intrinsic::UDot]), scalar, &[a, b])
+            }
         }
     }
 
@@ -68,12 +70,17 @@ impl Body<'_, '_, '_> {
 
     pub(super) fn transpose_scalars(&mut self, matrix: Value, ty: ir::Type) -> Value {
         let (scalars, columns) = (self.scalars(matrix), self.b.cx.types.part_count(ty).unwrap_or(1) as usize);
-        let moved: SmallVec<[Value; 16]> = (0..columns).flat_map(|column| scalars[column..].iter().step_by(columns).copied()).collect();
+        let moved: SmallVec<[Value; 16]> =
+            (0..columns).flat_map(|column| scalars[column..].iter().step_by(columns).copied()).collect();
         self.compose(ty, &moved)
     }
 
     pub(super) fn determinant(&mut self, matrix: Value) -> Value {
         let scalar = self.b.cx.types.scalar(self.b.type_of(matrix));
-        if self.is_real_matrix(matrix) { self.b.intrinsic(Intrinsic::Determinant, scalar, &[matrix]) } else { self.scalars(matrix)[0] }
+        if self.is_real_matrix(matrix) {
+            self.b.intrinsic(Intrinsic::Determinant, scalar, &[matrix])
+        } else {
+            self.scalars(matrix)[0]
+        }
     }
 }

@@ -60,11 +60,19 @@ impl Body<'_, '_, '_> {
             None => written.builtin.lowering == Lowering::Special(Special::Dimensions) && index > 0,
         };
         let evaluate = |(index, arg)| if is_output(index) { self.b.cx.undef(ir::Type::I32) } else { self.value(arg) };
-        let call = Call { written, object, inputs: written.args.iter().enumerate().map(evaluate).collect(), result: expr.ty, loc: expr.loc };
+        let call = Call {
+            written,
+            object,
+            inputs: written.args.iter().enumerate().map(evaluate).collect(),
+            result: expr.ty,
+            loc: expr.loc,
+        };
         self.b.loc = expr.loc;
         match written.builtin.lowering {
             Lowering::Op(intrinsic) | Lowering::Geometric(intrinsic) => self.lanewise(intrinsic, &call),
-            Lowering::ByKind(float, signed, unsigned) => self.lanewise(self.by_kind(call.arg_type(0), [float, signed, unsigned]), &call),
+            Lowering::ByKind(float, signed, unsigned) => {
+                self.lanewise(self.by_kind(call.arg_type(0), [float, signed, unsigned]), &call)
+            }
             Lowering::Named(intrinsic) => self.named(intrinsic, &call, 0, call.result),
             Lowering::NamedWith(intrinsic, constant) => self.named(intrinsic, &call, constant, call.result),
             Lowering::Transposed(intrinsic, constant) => {
@@ -137,11 +145,14 @@ impl Body<'_, '_, '_> {
         match (name, call.input(name)) {
             ("attributes", Some(value)) => self.temporary(value),
             ("offset", Some(first)) if call.arg("o2").is_some() => {
-                let offsets: ir::Args = [first].into_iter().chain(["o2", "o3", "o4"].iter().filter_map(|name| call.input(name))).collect();
+                let offsets: ir::Args =
+                    [first].into_iter().chain(["o2", "o3", "o4"].iter().filter_map(|name| call.input(name))).collect();
                 let ty = self.b.cx.types.array(self.b.type_of(first), 4);
                 self.b.construct(ty, &offsets)
             }
-            ("flags", Some(flags)) => self.with_constant(ir::BinaryOp::Or, flags, object.map_or(0, |query| query.constants[0].into())),
+            ("flags", Some(flags)) => {
+                self.with_constant(ir::BinaryOp::Or, flags, object.map_or(0, |query| query.constants[0].into()))
+            }
             (_, Some(value)) => value,
             ("committed" | "clamped", _) => self.b.cx.bool(constant != 0),
             ("channel" | "step", _) => self.b.cx.u32(constant as u32),
@@ -170,7 +181,9 @@ impl Body<'_, '_, '_> {
             Special::Nothing => call.object,
             Special::Select => self.select(inputs[0], inputs[1], inputs[2]),
             Special::Printf => self.b.intrinsic(Intrinsic::Printf, void, inputs),
-            Special::Barrier if call.arg_type(0) == Type::UINT => self.b.intrinsic(Intrinsic::BarrierByMemoryType, void, inputs),
+            Special::Barrier if call.arg_type(0) == Type::UINT => {
+                self.b.intrinsic(Intrinsic::BarrierByMemoryType, void, inputs)
+            }
             Special::Barrier => self.b.intrinsic(Intrinsic::BarrierByHandle, void, inputs),
             Special::Mul | Special::Dot => self.multiply(call),
             Special::Transpose => self.transpose(inputs[0], call.result),
@@ -200,7 +213,9 @@ impl Body<'_, '_, '_> {
             let (number, address) = (self.b.cx.u32(number), self.b.cx.global_address(output));
             let is_chosen = self.b.compare(ir::Predicate::Eq, call.object, number);
             self.when(is_chosen, |body| {
-                let intrinsic = vertex.map(|vertex| body.b.store(address, vertex)).map_or(Intrinsic::EndPrimitive, |_| Intrinsic::EmitVertex);
+                let intrinsic = vertex
+                    .map(|vertex| body.b.store(address, vertex))
+                    .map_or(Intrinsic::EndPrimitive, |_| Intrinsic::EmitVertex);
                 body.b.intrinsic(intrinsic, ir::Type::VOID, &[number]);
             });
         }

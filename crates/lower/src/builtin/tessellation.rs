@@ -35,7 +35,13 @@ impl Body<'_, '_, '_> {
 }
 
 /// Rounded, and not.
-fn inside_factors(b: &mut Builder, patch: Tessellation, reduction: Reduction, [raw, scale]: [Value; 2], partitioning: Partitioning) -> [Value; 2] {
+fn inside_factors(
+    b: &mut Builder,
+    patch: Tessellation,
+    reduction: Reduction,
+    [raw, scale]: [Value; 2],
+    partitioning: Partitioning,
+) -> [Value; 2] {
     let tiny = b.cx.float(b.type_of(raw), f64::from(f32::EPSILON) * 8.0);
     let (edges, scale) = (b.math(Intrinsic::FMax, &[raw, tiny]), b.math(Intrinsic::Saturate, &[scale]));
     let combined = combine(b, patch, reduction, edges);
@@ -46,8 +52,10 @@ fn inside_factors(b: &mut Builder, patch: Tessellation, reduction: Reduction, [r
         return [rounded, unrounded];
     }
     let unscaled = combine(b, patch, if reduction == Reduction::Max { reduction } else { Reduction::Average }, edges);
-    let (unscaled, useful) = (limit(b, unscaled, partitioning), b.cx.float(b.func.type_of(b.cx, rounded), SMALLEST_USEFUL_ODD));
-    let (fallback, is_small) = (b.math(Intrinsic::FMin, &[unscaled, useful]), b.compare(Predicate::Olt, rounded, useful));
+    let (unscaled, useful) =
+        (limit(b, unscaled, partitioning), b.cx.float(b.func.type_of(b.cx, rounded), SMALLEST_USEFUL_ODD));
+    let (fallback, is_small) =
+        (b.math(Intrinsic::FMin, &[unscaled, useful]), b.compare(Predicate::Olt, rounded, useful));
     [b.select(is_small, fallback, rounded); 2]
 }
 
@@ -60,7 +68,11 @@ fn combine(b: &mut Builder, patch: Tessellation, reduction: Reduction, edges: Va
             Reduction::Max => b.math(Intrinsic::FMax, &[so_far, edge]),
             Reduction::Min => b.math(Intrinsic::FMin, &[so_far, edge]),
         });
-        if reduction == Reduction::Average { with_float(b, BinaryOp::FMul, total, 1.0 / edges.len() as f64) } else { total }
+        if reduction == Reduction::Average {
+            with_float(b, BinaryOp::FMul, total, 1.0 / edges.len() as f64)
+        } else {
+            total
+        }
     };
     if patch != Tessellation::Quad2D {
         return reduce(&edges);

@@ -16,8 +16,11 @@ impl<'a> Unit<'a, '_> {
     /// The functions of a name that have bodies and are no methods.
     fn definitions_named(&self, name: &str) -> Vec<FunctionId> {
         let symbol = self.program.names.find(name);
-        let matches = |function: &Function| Some(function.name.symbol) == symbol && function.body.is_some() && function.receiver.is_none();
-        let all: Vec<FunctionId> = self.program.functions.iter().filter(|(_, function)| matches(function)).map(|(id, _)| id).collect();
+        let matches = |function: &Function| {
+            Some(function.name.symbol) == symbol && function.body.is_some() && function.receiver.is_none()
+        };
+        let all: Vec<FunctionId> =
+            self.program.functions.iter().filter(|(_, function)| matches(function)).map(|(id, _)| id).collect();
         let depth = |id: &FunctionId| self.program.functions[*id].qualifiers.len();
         let outermost = all.iter().map(depth).min();
         all.iter().copied().filter(|id| Some(depth(id)) == outermost).collect()
@@ -27,10 +30,12 @@ impl<'a> Unit<'a, '_> {
         let name = self.options.entry;
         let error = match self.definitions_named(name)[..] {
             [id] => return self.entry_point(cx, id, name, stage),
-            [] => Diagnostic::error(Loc::NONE, format!("the entry point `{name}` is not defined")).help("name it with `-E`"),
+            [] => Diagnostic::error(Loc::NONE, format!("the entry point `{name}` is not defined"))
+                .help("name it with `-E`"),
             [first, second, ..] => {
                 let [first, second] = [first, second].map(|id| self.program.functions[id].name.loc);
-                Diagnostic::error(second, format!("the entry point `{name}` is overloaded")).label(first, "also defined here")
+                Diagnostic::error(second, format!("the entry point `{name}` is overloaded"))
+                    .label(first, "also defined here")
             }
         };
         self.diagnostics.report(error);
@@ -45,7 +50,13 @@ impl<'a> Unit<'a, '_> {
         stage
     }
 
-    pub(crate) fn entry_point(&mut self, cx: &mut Context, id: FunctionId, name: &str, stage: Stage) -> Option<EntryPoint> {
+    pub(crate) fn entry_point(
+        &mut self,
+        cx: &mut Context,
+        id: FunctionId,
+        name: &str,
+        stage: Stage,
+    ) -> Option<EntryPoint> {
         let function = &self.program.functions[id];
         if stage == Stage::Node {
             self.diagnostics.error(function.name.loc, "work graphs are not supported");
@@ -57,10 +68,13 @@ impl<'a> Unit<'a, '_> {
         if self.diagnostics.error_count() > errors_before {
             return None;
         }
-        self.partitioning = entry.tessellation.as_ref().and_then(|tessellation| Some(tessellation.hull.as_ref()?.partitioning));
+        self.partitioning =
+            entry.tessellation.as_ref().and_then(|tessellation| Some(tessellation.hull.as_ref()?.partitioning));
         let mut wrapper = Wrapper::new(entry);
         wrapper.entry.function = self.wrap(cx, &mut wrapper, id, name, Phase::Main);
-        if let Some(attribute) = function.decorations.attributes.get(AttributeKind::PatchConstantFunction).filter(|_| stage == Stage::Hull) {
+        if let Some(attribute) =
+            function.decorations.attributes.get(AttributeKind::PatchConstantFunction).filter(|_| stage == Stage::Hull)
+        {
             let patch_function = self.patch_constant_function(attribute)?;
             let wrapped = self.wrap(cx, &mut wrapper, patch_function, attribute.text(), Phase::PatchConstants);
             wrapper.entry.tessellation.as_mut()?.hull.as_mut()?.patch_constant_function = wrapped;
@@ -75,16 +89,25 @@ impl<'a> Unit<'a, '_> {
         let gives_factors = |id: &&FunctionId| self.mentions_tessellation_factor(&self.program.functions[**id]);
         let chosen = candidates.iter().rfind(gives_factors).or(candidates.last()).copied();
         if chosen.is_none() {
-            self.diagnostics.error(attribute.loc, format!("the patch constant function `{}` is not defined", attribute.text()));
+            self.diagnostics
+                .error(attribute.loc, format!("the patch constant function `{}` is not defined", attribute.text()));
         }
         chosen
     }
 
-    fn wrap(&mut self, cx: &mut Context, wrapper: &mut Wrapper, id: FunctionId, name: &str, phase: Phase) -> ir::FuncId {
+    fn wrap(
+        &mut self,
+        cx: &mut Context,
+        wrapper: &mut Wrapper,
+        id: FunctionId,
+        name: &str,
+        phase: Phase,
+    ) -> ir::FuncId {
         let (loc, stage) = (self.program.functions[id].name.loc, wrapper.entry.stage);
         let mut params = if stage.is_ray_tracing() { self.params(cx, id) } else { Vec::new() };
         params.iter_mut().for_each(|param| param.passing = ir::Passing::Reference);
-        let mut function = self.build(cx, name, loc, ir::Type::VOID, params, |body| body.run_shader(wrapper, id, phase));
+        let mut function =
+            self.build(cx, name, loc, ir::Type::VOID, params, |body| body.run_shader(wrapper, id, phase));
         function.linkage = Linkage::External;
         if stage.is_ray_tracing() || phase == Phase::PatchConstants {
             function.mangled_name = Some(self.mangled_name(id, name).into());

@@ -24,7 +24,8 @@ const RULES: &[(Kind, &[Stage], bool)] = &[
 ];
 
 const DOMAINS: &[(&str, Domain)] = &[("isoline", Domain::Isoline), ("tri", Domain::Triangle), ("quad", Domain::Quad)];
-const MESH_TOPOLOGIES: &[(&str, Primitive)] = &[("line", Primitive::Line), ("triangle", Primitive::Triangle), ("point", Primitive::Point)];
+const MESH_TOPOLOGIES: &[(&str, Primitive)] =
+    &[("line", Primitive::Line), ("triangle", Primitive::Triangle), ("point", Primitive::Point)];
 const PARTITIONINGS: &[(&str, Partitioning)] = &[
     ("integer", Partitioning::Integer),
     ("pow2", Partitioning::Pow2),
@@ -44,10 +45,14 @@ impl Unit<'_, '_> {
         for &(kind, stages, is_needed) in RULES {
             match (attributes.get(kind), stages.contains(&stage)) {
                 (None, true) if is_needed => {
-                    self.diagnostics.error(entry.loc, format!("a {} shader needs the attribute `{}`", stage.name(), kind.name()));
+                    self.diagnostics
+                        .error(entry.loc, format!("a {} shader needs the attribute `{}`", stage.name(), kind.name()));
                 }
                 (Some(misplaced), false) if !self.options.target.is_spirv() => {
-                    self.diagnostics.error(misplaced.loc, format!("a {} shader cannot have the attribute `{}`", stage.name(), kind.name()));
+                    self.diagnostics.error(
+                        misplaced.loc,
+                        format!("a {} shader cannot have the attribute `{}`", stage.name(), kind.name()),
+                    );
                 }
                 _ => {}
             }
@@ -65,12 +70,15 @@ impl Unit<'_, '_> {
         entry.vulkan_modes = modes.map(|mode| mode.kind.name().trim_start_matches("vk::").into()).collect();
         entry.wave_size = attributes.get(Kind::WaveSize).and_then(|size| self.wave_size(size));
         if stage.has_thread_groups() {
-            entry.threads = attributes.get(Kind::NumThreads).map(|threads| [0, 1, 2].map(|axis| threads.int(axis).unwrap_or(1)));
+            entry.threads =
+                attributes.get(Kind::NumThreads).map(|threads| [0, 1, 2].map(|axis| threads.int(axis).unwrap_or(1)));
         }
         match stage {
             Stage::Geometry => {
-                let (max_vertices, instances) = (attributes.int(Kind::MaxVertexCount)?, attributes.int(Kind::Instance).unwrap_or(1));
-                entry.geometry = Some(Geometry { input: Primitive::Point, streams: Vec::new(), max_vertices, instances });
+                let (max_vertices, instances) =
+                    (attributes.int(Kind::MaxVertexCount)?, attributes.int(Kind::Instance).unwrap_or(1));
+                entry.geometry =
+                    Some(Geometry { input: Primitive::Point, streams: Vec::new(), max_vertices, instances });
             }
             Stage::Mesh => {
                 let topology = self.choice(attributes.get(Kind::OutputTopology)?, MESH_TOPOLOGIES)?;
@@ -92,7 +100,9 @@ impl Unit<'_, '_> {
             output_control_points: attributes.int(Kind::OutputControlPoints)?,
             partitioning: self.choice(attributes.get(Kind::Partitioning)?, PARTITIONINGS)?,
             output: self.choice(attributes.get(Kind::OutputTopology)?, TESSELLATOR_OUTPUTS)?,
-            max_factor: attributes.get(Kind::MaxTessFactor).and_then(|max| if let [Arg::Float(max)] = max.args { Some(*max) } else { None }),
+            max_factor: attributes
+                .get(Kind::MaxTessFactor)
+                .and_then(|max| if let [Arg::Float(max)] = max.args { Some(*max) } else { None }),
             patch_constant_function: entry.function,
         })
     }
@@ -101,7 +111,8 @@ impl Unit<'_, '_> {
         let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(attribute.text()));
         if found.is_none() {
             let names: Vec<&str> = choices.iter().map(|&(name, _)| name).collect();
-            self.diagnostics.error(attribute.loc, format!("`{}` must be one of: {}", attribute.kind.name(), names.join(", ")));
+            self.diagnostics
+                .error(attribute.loc, format!("`{}` must be one of: {}", attribute.kind.name(), names.join(", ")));
         }
         found.map(|&(_, choice)| choice)
     }
@@ -110,14 +121,25 @@ impl Unit<'_, '_> {
         let size = WaveSize { min: attribute.int(0)?, max: attribute.int(1), preferred: attribute.int(2) };
         let (range, model) = (size.min..=size.max.unwrap_or(size.min), self.options.target.model.0);
         let problem = match size {
-            _ if !(0..3).filter_map(|index| attribute.int(index)).all(|lanes| lanes.is_power_of_two() && (4..=128).contains(&lanes)) => {
+            _ if !(0..3)
+                .filter_map(|index| attribute.int(index))
+                .all(|lanes| lanes.is_power_of_two() && (4..=128).contains(&lanes)) =>
+            {
                 "a wave size is a power of two from 4 to 128"
             }
             _ if range.is_empty() => "the smallest wave size is greater than the largest",
-            WaveSize { preferred: Some(preferred), .. } if !range.contains(&preferred) => "the preferred wave size is outside the range",
+            WaveSize { preferred: Some(preferred), .. } if !range.contains(&preferred) => {
+                "the preferred wave size is outside the range"
+            }
             WaveSize { max: Some(_), .. } if model < 8 => "a range of wave sizes needs shader model 6.8",
             _ if model < 6 => "`WaveSize` needs shader model 6.6",
-            _ => return Some(if size.max == Some(size.min) { WaveSize { max: None, preferred: None, ..size } } else { size }),
+            _ => {
+                return Some(if size.max == Some(size.min) {
+                    WaveSize { max: None, preferred: None, ..size }
+                } else {
+                    size
+                });
+            }
         };
         self.diagnostics.error(attribute.loc, problem);
         None
@@ -126,7 +148,11 @@ impl Unit<'_, '_> {
     /// What a stage needs among its parameters.
     pub(super) fn check_complete(&mut self, entry: &EntryPoint) {
         let missing = match (&entry.geometry, &entry.mesh) {
-            (_, Some(Mesh { max_vertices: 0, .. })) if entry.variables.iter().any(|variable| variable.rate == hlslc_ir::Rate::Primitive) => "an `out vertices` array",
+            (_, Some(Mesh { max_vertices: 0, .. }))
+                if entry.variables.iter().any(|variable| variable.rate == hlslc_ir::Rate::Primitive) =>
+            {
+                "an `out vertices` array"
+            }
             (_, Some(Mesh { indices: None, max_vertices: 1.., .. })) => "an `out indices` array",
             _ => return,
         };

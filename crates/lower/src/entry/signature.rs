@@ -56,7 +56,13 @@ pub(super) fn split_semantic(text: &str) -> (&str, Option<u32>) {
 
 impl Unit<'_, '_> {
     /// Declares the variables, and gives a global of the declaration's whole type through which to reach them.
-    pub(super) fn stage_global(&mut self, cx: &mut Context, variables: &mut Vec<StageVariable>, declaration: Declaration, port: Port) -> GlobalId {
+    pub(super) fn stage_global(
+        &mut self,
+        cx: &mut Context,
+        variables: &mut Vec<StageVariable>,
+        declaration: Declaration,
+        port: Port,
+    ) -> GlobalId {
         let (first, contents) = (variables.len(), self.program.contents(declaration.ty.ty));
         if contents.objects > 0 || contents.numbers > SCALAR_LIMIT {
             let ty = self.program.describe(declaration.ty.ty);
@@ -75,7 +81,13 @@ impl Unit<'_, '_> {
         }
     }
 
-    pub(super) fn stage_leaf(&mut self, cx: &mut Context, declaration: Declaration, space: AddressSpace, lengths: &[u32]) -> GlobalId {
+    pub(super) fn stage_leaf(
+        &mut self,
+        cx: &mut Context,
+        declaration: Declaration,
+        space: AddressSpace,
+        lengths: &[u32],
+    ) -> GlobalId {
         let field = self.field(cx, self.text(declaration.name.symbol), declaration.ty);
         let ty = lengths.iter().rev().fold(field.ty, |element, &length| cx.types.array(element, length));
         cx.globals.push(Global::new(ir::Field { ty, ..field }, declaration.name.loc, space))
@@ -102,7 +114,11 @@ impl Unit<'_, '_> {
             }
             Type::Record(record) => {
                 for field in self.slots(record) {
-                    let inherited = if field.ty.has(Modifiers::INTERPOLATION) { Modifiers::PRECISE } else { Modifiers::PRECISE | Modifiers::INTERPOLATION };
+                    let inherited = if field.ty.has(Modifiers::INTERPOLATION) {
+                        Modifiers::PRECISE
+                    } else {
+                        Modifiers::PRECISE | Modifiers::INTERPOLATION
+                    };
                     let ty = Qualified { modifiers: field.ty.modifiers | ty.modifiers & inherited, ..field.ty };
                     self.walk(cx, walk, Declaration { name: field.name, ty, decorations: field.decorations });
                 }
@@ -122,7 +138,8 @@ impl Unit<'_, '_> {
             let attributes = decorations.attributes;
             if written.is_none() && !attributes.has(AttributeKind::VkBuiltin) {
                 let direction = if walk.port.space == AddressSpace::Input { "input" } else { "output" };
-                self.diagnostics.error(name.loc, format!("the shader's {direction} `{}` needs a semantic", self.text(name.symbol)));
+                self.diagnostics
+                    .error(name.loc, format!("the shader's {direction} `{}` needs a semantic", self.text(name.symbol)));
             }
             walk.variables.push(StageVariable {
                 global: self.stage_leaf(cx, declaration, walk.port.space, &walk.lengths),
@@ -132,7 +149,11 @@ impl Unit<'_, '_> {
                 index_is_written: index.is_some() || walk.inherited.is_some(),
                 system_value: SystemValue::from_semantic(semantic),
                 rate: walk.port.rate,
-                interpolation: INTERPOLATIONS.into_iter().filter(|&(modifier, _)| ty.has(modifier)).map(|(_, mode)| mode).collect(),
+                interpolation: INTERPOLATIONS
+                    .into_iter()
+                    .filter(|&(modifier, _)| ty.has(modifier))
+                    .map(|(_, mode)| mode)
+                    .collect(),
                 precise: ty.has(Modifiers::PRECISE),
                 stream: walk.port.stream,
                 vulkan_location: attributes.int(AttributeKind::VkLocation),
@@ -152,15 +173,24 @@ impl Unit<'_, '_> {
     /// How many rows of a signature a type takes.
     fn rows(&self, ty: Qualified) -> u32 {
         match ty.ty {
-            Type::Array(array) => self.program.array(array).length * self.rows(Qualified { ty: self.program.array(array).element, ..ty }),
+            Type::Array(array) => {
+                self.program.array(array).length * self.rows(Qualified { ty: self.program.array(array).element, ..ty })
+            }
             Type::Numeric(_, Shape::Matrix(rows, columns)) => if self.is_row_major(ty) { rows } else { columns }.into(),
             _ => 1,
         }
     }
 
     pub(super) fn mentions_tessellation_factor(&self, function: &Function) -> bool {
-        let outputs = function.params.iter().map(|&param| &self.program.variables[param]).filter(|param| param.ty.has(Modifiers::OUT));
-        let mut pending: Vec<_> = outputs.map(|param| (param.ty.ty, param.decorations)).chain([(function.result.ty, function.decorations)]).collect();
+        let outputs = function
+            .params
+            .iter()
+            .map(|&param| &self.program.variables[param])
+            .filter(|param| param.ty.has(Modifiers::OUT));
+        let mut pending: Vec<_> = outputs
+            .map(|param| (param.ty.ty, param.decorations))
+            .chain([(function.result.ty, function.decorations)])
+            .collect();
         for _ in 0..SCALAR_LIMIT {
             let Some((ty, decorations)) = pending.pop() else { break };
             let semantic = decorations.semantic.map_or("", |semantic| split_semantic(self.text(semantic.symbol)).0);

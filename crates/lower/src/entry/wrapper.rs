@@ -1,6 +1,8 @@
 //! The body of an entry point's wrapper: what each kind of parameter is given, and what becomes of each output.
 
-use hlslc_ir::{self as ir, AddressSpace, EntryPoint, GlobalId, Intrinsic, Op, Primitive, Rate, Stage, SystemValue, Value};
+use hlslc_ir::{
+    self as ir, AddressSpace, EntryPoint, GlobalId, Intrinsic, Op, Primitive, Rate, Stage, SystemValue, Value,
+};
 use hlslc_sema::tree::{FunctionId, Modifiers, VariableId};
 use hlslc_sema::types::{Object, ObjectKind, Qualified, Shape, Type};
 use hlslc_source::Loc;
@@ -38,7 +40,11 @@ impl Wrapper {
     }
 
     fn port(&self, space: AddressSpace, phase: Phase) -> Port {
-        let control_points = self.entry.tessellation.as_ref().and_then(|tessellation| Some(tessellation.hull.as_ref()?.output_control_points));
+        let control_points = self
+            .entry
+            .tessellation
+            .as_ref()
+            .and_then(|tessellation| Some(tessellation.hull.as_ref()?.output_control_points));
         let (rate, copies) = match (self.entry.stage, space) {
             _ if phase == Phase::PatchConstants => (Rate::Patch, None),
             (Stage::Domain, AddressSpace::Input) => (Rate::Patch, None),
@@ -58,9 +64,16 @@ impl Body<'_, '_, '_> {
         let mut result = None;
         if function.result.ty != Type::Void {
             if stage.has_thread_groups() || stage.is_ray_tracing() || stage == Stage::Geometry {
-                return self.unit.diagnostics.error(function.name.loc, format!("a {} shader must return `void`", stage.name()));
+                return self
+                    .unit
+                    .diagnostics
+                    .error(function.name.loc, format!("a {} shader must return `void`", stage.name()));
             }
-            result = Some(self.output_address(wrapper, Declaration { name: function.name, ty: function.result, decorations: function.decorations }, phase));
+            result = Some(self.output_address(
+                wrapper,
+                Declaration { name: function.name, ty: function.result, decorations: function.decorations },
+                phase,
+            ));
         }
         let mut outputs = Vec::new();
         let args: ir::Args = match stage.is_ray_tracing() {
@@ -68,7 +81,10 @@ impl Body<'_, '_, '_> {
             false => function.params.iter().map(|&param| self.argument(wrapper, param, phase, &mut outputs)).collect(),
         };
         if stage == Stage::Geometry && !wrapper.has_primitive {
-            self.unit.diagnostics.error(function.name.loc, "a geometry shader needs an input marked `point`, `line`, `triangle`, `lineadj` or `triangleadj`");
+            self.unit.diagnostics.error(
+                function.name.loc,
+                "a geometry shader needs an input marked `point`, `line`, `triangle`, `lineadj` or `triangleadj`",
+            );
         }
         let Some((call, _)) = self.unit.callee(self.b.cx, id, function.name.loc) else { return };
         self.b.loc = function.name.loc;
@@ -84,7 +100,9 @@ impl Body<'_, '_, '_> {
     fn ray_arguments(&mut self, params: &[VariableId], stage: Stage, loc: Loc) -> ir::Args {
         const PAYLOAD: Modifiers = Modifiers::IN.union(Modifiers::OUT);
         let (wanted, description): (&[Modifiers], _) = match stage {
-            Stage::AnyHit | Stage::ClosestHit => (&[PAYLOAD, Modifiers::IN], "an `inout` payload and the hit's attributes"),
+            Stage::AnyHit | Stage::ClosestHit => {
+                (&[PAYLOAD, Modifiers::IN], "an `inout` payload and the hit's attributes")
+            }
             Stage::Miss | Stage::Callable => (&[PAYLOAD], "one `inout` parameter"),
             _ => (&[], "no parameters"),
         };
@@ -93,9 +111,13 @@ impl Body<'_, '_, '_> {
         }
         let argument = |(index, &param): (usize, &VariableId)| {
             let (variable, address) = (&self.unit.program.variables[param], self.b.func.param(index));
-            let is_data = matches!(variable.ty.ty, Type::Record(_)) && self.unit.program.contents(variable.ty.ty).objects == 0;
+            let is_data =
+                matches!(variable.ty.ty, Type::Record(_)) && self.unit.program.contents(variable.ty.ty).objects == 0;
             if wanted.get(index).is_some_and(|&direction| variable.ty.modifiers & PAYLOAD != direction || !is_data) {
-                self.unit.diagnostics.error(variable.name.loc, format!("a {} shader takes {description}, as structs of numbers", stage.name()));
+                self.unit.diagnostics.error(
+                    variable.name.loc,
+                    format!("a {} shader takes {description}, as structs of numbers", stage.name()),
+                );
             }
             let ty = self.ir_type(variable.ty.ty);
             if self.unit.is_reference(param) { address } else { self.b.load(ty, address) }
@@ -104,17 +126,26 @@ impl Body<'_, '_, '_> {
     }
 
     /// `outputs` gets a local's address and type, and where to copy it after the call.
-    fn argument(&mut self, wrapper: &mut Wrapper, param: VariableId, phase: Phase, outputs: &mut Vec<(Value, ir::Type, Value)>) -> Value {
+    fn argument(
+        &mut self,
+        wrapper: &mut Wrapper,
+        param: VariableId,
+        phase: Phase,
+        outputs: &mut Vec<(Value, ir::Type, Value)>,
+    ) -> Value {
         let (program, stage) = (self.unit.program, wrapper.entry.stage);
         let variable = &program.variables[param];
-        let (declaration, ty) = (Declaration { name: variable.name, ty: variable.ty, decorations: variable.decorations }, variable.ty);
+        let (declaration, ty) =
+            (Declaration { name: variable.name, ty: variable.ty, decorations: variable.decorations }, variable.ty);
         self.b.loc = variable.name.loc;
         let special = match program.as_object(ty.ty) {
             Some(stream) if stream.kind.stream_primitive().is_some() => self.stream(wrapper, declaration, stream),
             Some(patch) if patch.kind.is_patch() => self.patch(wrapper, declaration, patch, phase),
             _ if ty.has(Modifiers::MESH) => self.mesh_argument(wrapper, declaration),
             _ if ty.has(Modifiers::PRIMITIVE) => self.primitive(wrapper, declaration),
-            _ if ty.has(Modifiers::OUT) && (stage.has_thread_groups() || stage == Stage::Geometry) => Err("no `out` parameters"),
+            _ if ty.has(Modifiers::OUT) && (stage.has_thread_groups() || stage == Stage::Geometry) => {
+                Err("no `out` parameters")
+            }
             _ if ty.has(Modifiers::OUT) => {
                 let lowered = self.ir_type(ty.ty);
                 let copy = self.b.alloca(lowered);
@@ -127,7 +158,9 @@ impl Body<'_, '_, '_> {
             }
             _ => Ok(self.input(wrapper, declaration, phase)),
         };
-        special.unwrap_or_else(|rule| self.fail(variable.name.loc, format!("a {} shader takes {rule}", stage.name()), ty.ty))
+        special.unwrap_or_else(|rule| {
+            self.fail(variable.name.loc, format!("a {} shader takes {rule}", stage.name()), ty.ty)
+        })
     }
 
     fn declare_port(&mut self, wrapper: &mut Wrapper, declaration: Declaration, port: Port) -> GlobalId {
@@ -143,11 +176,16 @@ impl Body<'_, '_, '_> {
         let ty = declaration.ty.ty;
         if wrapper.entry.stage.has_thread_groups() {
             if let Type::Record(record) = ty {
+                let fields = self.unit.slots(record);
                 let member = |field: &hlslc_sema::tree::Field| {
-                    let decorations = if declaration.decorations.semantic.is_some() { declaration.decorations } else { field.decorations };
+                    let decorations = if declaration.decorations.semantic.is_some() {
+                        declaration.decorations
+                    } else {
+                        field.decorations
+                    };
                     self.input(wrapper, Declaration { name: field.name, ty: field.ty, decorations }, phase)
                 };
-                let members: ir::Args = { self.unit.slots(record) }.collect::<Vec<_>>().into_iter().map(member).collect();
+                let members: ir::Args = fields.map(member).collect();
                 let lowered = self.ir_type(ty);
                 return self.b.construct(lowered, &members);
             }
@@ -171,8 +209,16 @@ impl Body<'_, '_, '_> {
         };
         let ty = declaration.ty.ty;
         let fits = |shape: &Shape| shape.count() <= most && !ty.is_matrix() && index.unwrap_or(0) == 0;
-        let Some(shape) = ty.shape().filter(fits).filter(|_| ty.scalar().is_some_and(|scalar| scalar.is_integer() && scalar.bits() <= 32)) else {
-            return Some(self.fail(semantic.loc, format!("`{name}` has no index, and at most {most} integers of at most 32 bits"), ty));
+        let Some(shape) = ty
+            .shape()
+            .filter(fits)
+            .filter(|_| ty.scalar().is_some_and(|scalar| scalar.is_integer() && scalar.bits() <= 32))
+        else {
+            return Some(self.fail(
+                semantic.loc,
+                format!("`{name}` has no index, and at most {most} integers of at most 32 bits"),
+                ty,
+            ));
         };
         let lane = |axis| {
             let axis = [self.b.cx.u32(axis)];
@@ -196,7 +242,12 @@ impl Body<'_, '_, '_> {
         self.b.element(self.b.cx.globals[global].field.ty, address, own)
     }
 
-    fn stream(&mut self, wrapper: &mut Wrapper, declaration: Declaration, stream: &Object) -> Result<Value, &'static str> {
+    fn stream(
+        &mut self,
+        wrapper: &mut Wrapper,
+        declaration: Declaration,
+        stream: &Object,
+    ) -> Result<Value, &'static str> {
         let geometry = wrapper.entry.geometry.as_mut().ok_or("no streams")?;
         if !declaration.ty.modifiers.contains(Modifiers::IN | Modifiers::OUT) || geometry.streams.len() == 4 {
             return Err("up to four streams, each `inout`");
@@ -209,14 +260,22 @@ impl Body<'_, '_, '_> {
         Ok(self.b.cx.u32(number))
     }
 
-    fn patch(&mut self, wrapper: &mut Wrapper, declaration: Declaration, patch: &Object, phase: Phase) -> Result<Value, &'static str> {
+    fn patch(
+        &mut self,
+        wrapper: &mut Wrapper,
+        declaration: Declaration,
+        patch: &Object,
+        phase: Phase,
+    ) -> Result<Value, &'static str> {
         let (count, is_output) = (patch.constants[0], patch.kind == ObjectKind::OutputPatch);
         let earlier = match (wrapper.entry.stage, is_output) {
             _ if declaration.ty.has(Modifiers::OUT) => return Err("patches only as inputs"),
             (Stage::Hull, true) if phase == Phase::PatchConstants => wrapper.output_patch.or(wrapper.input_patch),
             (Stage::Hull, false) if phase == Phase::PatchConstants => wrapper.input_patch,
             (Stage::Hull, false) | (Stage::Domain, true) if wrapper.input_patch.is_none() => None,
-            (Stage::Hull | Stage::Domain, _) => return Err("one patch: an `InputPatch` for a hull shader, an `OutputPatch` for a domain shader"),
+            (Stage::Hull | Stage::Domain, _) => {
+                return Err("one patch: an `InputPatch` for a hull shader, an `OutputPatch` for a domain shader");
+            }
             _ => return Err("no patches"),
         };
         let global = earlier.unwrap_or_else(|| {
@@ -225,7 +284,7 @@ impl Body<'_, '_, '_> {
             wrapper.entry.tessellation.iter_mut().for_each(|tessellation| tessellation.input_control_points = count);
             *wrapper.input_patch.insert(global)
         });
-        if self.b.cx.globals[global].field.ty != self.ir_type(declaration.ty.ty) {
+        if self.ir_type(declaration.ty.ty) != self.b.cx.globals[global].field.ty {
             return Err("the same patches in both of its functions");
         }
         Ok(self.load_global(global))
@@ -241,14 +300,19 @@ impl Body<'_, '_, '_> {
     fn primitive(&mut self, wrapper: &mut Wrapper, declaration: Declaration) -> Result<Value, &'static str> {
         const RULE: &str = "one kind of primitive, in arrays with as many elements as it has vertices";
         let geometry = wrapper.entry.geometry.as_mut().ok_or("no primitives")?;
-        let found = PRIMITIVES.into_iter().find(|&(modifier, ..)| declaration.ty.modifiers & Modifiers::PRIMITIVE == modifier);
+        let found =
+            PRIMITIVES.into_iter().find(|&(modifier, ..)| declaration.ty.modifiers & Modifiers::PRIMITIVE == modifier);
         let ((_, primitive, vertices), (vertex, length)) = found.zip(self.per_element(declaration)).ok_or(RULE)?;
         let is_first = !std::mem::replace(&mut wrapper.has_primitive, true);
         if length != vertices || declaration.ty.has(Modifiers::OUT) || !is_first && geometry.input != primitive {
             return Err(RULE);
         }
         geometry.input = primitive;
-        let global = self.declare_port(wrapper, vertex, Port { space: AddressSpace::Input, rate: Rate::Vertex, copies: Some(length), stream: 0 });
+        let global = self.declare_port(
+            wrapper,
+            vertex,
+            Port { space: AddressSpace::Input, rate: Rate::Vertex, copies: Some(length), stream: 0 },
+        );
         Ok(self.load_global(global))
     }
 
@@ -263,20 +327,32 @@ impl Body<'_, '_, '_> {
             return Ok(self.load_global(payload));
         }
         let is_output = ty.has(Modifiers::OUT) && !ty.has(Modifiers::IN);
-        let (element, length) = self.per_element(declaration).filter(|_| is_output).ok_or("`vertices`, `primitives` and `indices` as `out` arrays")?;
-        let (count, rate) = if role == Modifiers::VERTICES { (&mut mesh.max_vertices, Rate::Vertex) } else { (&mut mesh.max_primitives, Rate::Primitive) };
+        let (element, length) = self
+            .per_element(declaration)
+            .filter(|_| is_output)
+            .ok_or("`vertices`, `primitives` and `indices` as `out` arrays")?;
+        let (count, rate) = if role == Modifiers::VERTICES {
+            (&mut mesh.max_vertices, Rate::Vertex)
+        } else {
+            (&mut mesh.max_primitives, Rate::Primitive)
+        };
         if ![0, length].contains(&std::mem::replace(count, length)) {
             return Err("arrays of one length for its vertices, and of one for its primitives and indices");
         }
         let global = if role == Modifiers::INDICES {
             let corners = mesh.topology as u32 + 1;
-            let fits = element.ty.ty.scalar() == Some(hlslc_sema::scalar::Scalar::UInt) && element.ty.ty.shape().is_some_and(|shape| shape.count() == corners);
+            let fits = element.ty.ty.scalar() == Some(hlslc_sema::scalar::Scalar::UInt)
+                && element.ty.ty.shape().is_some_and(|shape| shape.count() == corners);
             if !fits || mesh.indices.is_some() {
                 return Err("one array of `indices`: `uint2` for lines, `uint3` for triangles");
             }
             *mesh.indices.insert(self.unit.stage_leaf(self.b.cx, declaration, AddressSpace::Output, &[]))
         } else {
-            self.declare_port(wrapper, element, Port { space: AddressSpace::Output, rate, copies: Some(length), stream: 0 })
+            self.declare_port(
+                wrapper,
+                element,
+                Port { space: AddressSpace::Output, rate, copies: Some(length), stream: 0 },
+            )
         };
         Ok(self.b.cx.global_address(global))
     }
