@@ -29,21 +29,22 @@ mod validate;
 use hlslc_ir::Module;
 use hlslc_opt::Observer;
 use hlslc_source::Diagnostics;
-pub use options::{FlowControl, Options, Packing, ValidatorVersion};
+pub use options::{DebugInfo, FlowControl, Options, Packing, ValidatorVersion};
 use pipeline::Backend;
 pub use pipeline::{PASSES, Pass};
 use program::Program;
 
 pub struct Output {
     pub container: Vec<u8>,
-    /// The contents of the container's `DXIL` part.
-    pub bitcode: Vec<u8>,
+    /// With debug information: the name under which the container refers to its PDB, and that file.
+    pub pdb: Option<(String, Vec<u8>)>,
 }
 
 /// Optimises `module` and writes it. Gives `None` once there is an error in `diagnostics`.
 pub fn compile(
     mut module: Module,
     options: &Options,
+    debug_info: Option<&DebugInfo>,
     diagnostics: &mut Diagnostics,
     after_pass: Observer,
 ) -> Option<Output> {
@@ -64,10 +65,9 @@ pub fn compile(
     let program = Program::new(module, backend, options);
     validate::check_program(&program, diagnostics);
     proceed(diagnostics)?;
-    let module = emit::emit(&program, diagnostics);
+    let module = emit::emit(&program, debug_info, diagnostics);
     proceed(diagnostics)?;
-    let bitcode = hlslc_bitcode::write(&module, hlslc_bitcode::Keep::ALL);
-    Some(Output { container: container::assemble(&program, &bitcode), bitcode })
+    Some(container::assemble(&program, &module, &emit::emit_reflection(&program, diagnostics), debug_info))
 }
 
 /// Runs some of [`PASSES`] by themselves, until one reports an error.

@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+use hlslc_source::SourceMap;
+use rustc_hash::FxHashSet;
+
 /// The `x` of validator version 1.x. It decides the layout of the container's parts and some rules for flags.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
 pub struct ValidatorVersion(pub u8);
@@ -46,6 +49,8 @@ pub struct Options {
     pub auto_binding_space: Option<u32>,
     /// Unused resources keep the registers that they name from the others.
     pub reserve_unused_registers: bool,
+    /// Only the `STAT` part names the resources, so that stripping it leaves no names.
+    pub strip_names: bool,
     /// The `x` of root signature 1.x.
     pub root_signature_minor: u8,
 }
@@ -62,7 +67,32 @@ impl Default for Options {
             resources_may_alias: false,
             auto_binding_space: None,
             reserve_unused_registers: false,
+            strip_names: false,
             root_signature_minor: 1,
         }
+    }
+}
+
+/// What to say about the source. It never changes the code.
+pub struct DebugInfo<'a> {
+    pub sources: &'a SourceMap,
+    /// Each flag, without its dash, and its value or nothing.
+    pub arguments: Vec<(String, String)>,
+    /// Without it there is no line table, and the PDB has only the sources and the flags.
+    pub has_lines: bool,
+    /// The container holds the debug module too.
+    pub is_embedded: bool,
+    /// The shader's hash covers the debug module, and so the sources.
+    pub hashes_source: bool,
+    /// By default the shader's hash, and `.pdb`.
+    pub pdb_name: Option<&'a str>,
+}
+
+impl DebugInfo<'_> {
+    /// The name and text of each file, once, starting with the main one.
+    pub(crate) fn files(&self) -> impl Iterator<Item = (&str, &str)> {
+        let (mut seen, files) = (FxHashSet::default(), self.sources.files().iter().enumerate());
+        let real = files.filter(|(index, file)| *index == 0 || !file.name.starts_with('<'));
+        real.map(|(_, file)| (file.name.as_str(), &*file.text)).filter(move |&(name, _)| seen.insert(name))
     }
 }

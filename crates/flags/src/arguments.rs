@@ -109,7 +109,7 @@ impl Arguments {
     pub fn to_words(&self) -> Vec<String> {
         let mut words = Vec::new();
         for (flag, values) in self.iter() {
-            if let Form::Joined(_) = flag.row().form {
+            if flag.is_joined() {
                 words.push(format!("-{}{}", flag.name(), values.concat()));
             } else {
                 words.push(format!("-{}", flag.name()));

@@ -52,6 +52,11 @@ macro_rules! flags {
 }
 
 impl Flag {
+    /// Whether its value must follow it in the same word.
+    pub fn is_joined(self) -> bool {
+        matches!(self.row().form, Form::Joined(_))
+    }
+
     /// The usual spelling, without its dash.
     pub fn name(self) -> &'static str {
         self.row().spellings[0]

@@ -94,11 +94,16 @@ pub struct Field {
     pub offset: Option<u32>,
     /// The member is a base class.
     pub is_base: bool,
+    /// Reflection tells `float1` from `float`, though the IR does not.
+    pub is_one_lane_vector: bool,
+    /// The bit-fields that share this member: the name, first bit and width of each.
+    pub bit_fields: Vec<(Box<str>, u8, u8)>,
 }
 
 impl Field {
     pub fn unnamed(ty: Type) -> Self {
-        Field { name: "".into(), ty, component: Component::Plain, row_major: false, offset: None, is_base: false }
+        let (name, component, row_major, offset, is_base, is_one_lane_vector, bit_fields) = Default::default();
+        Field { name, ty, component, row_major, offset, is_base, is_one_lane_vector, bit_fields }
     }
 }
 

@@ -63,7 +63,15 @@ impl<'a, 'u> Unit<'a, 'u> {
                 cx.types.array(element, array.length)
             }
             (Type::Record(record), _) => {
-                let fields = self.slots(record).map(|field| self.member(cx, field)).collect();
+                let mut fields: Vec<_> = self.slots(record).map(|field| self.member(cx, field)).collect();
+                for field in self.program.records[record].fields.iter() {
+                    let bits = field.bits.map(|bits| (self.text(field.name.symbol).into(), bits.start, bits.width));
+                    fields
+                        .get_mut(field.slot as usize)
+                        .into_iter()
+                        .zip(bits)
+                        .for_each(|(slot, bits)| slot.bit_fields.push(bits));
+                }
                 self.struct_type(cx, record, fields)
             }
             (_, Some(object)) => self.object_type(cx, object),
@@ -100,7 +108,14 @@ impl<'a, 'u> Unit<'a, 'u> {
             _ => Component::Plain,
         };
         let row_major = inner.is_matrix() && self.is_row_major(ty);
-        ir::Field { name: name.into(), component, row_major, ..ir::Field::unnamed(self.ir_type(cx, ty.ty)) }
+        let is_one_lane_vector = matches!(inner, Type::Numeric(_, Shape::Vector(1)));
+        ir::Field {
+            name: name.into(),
+            component,
+            row_major,
+            is_one_lane_vector,
+            ..ir::Field::unnamed(self.ir_type(cx, ty.ty))
+        }
     }
 
     pub(crate) fn is_row_major(&self, ty: Qualified) -> bool {

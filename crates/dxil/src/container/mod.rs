@@ -1,15 +1,19 @@
 //! The parts of the container. The validator builds most of them again from the bitcode, and compares bytes.
 
+mod pdb;
 mod pipeline_state;
 mod runtime_data;
 mod signature;
+mod source_info;
 
 use hlslc_bitcode::container::{Builder, Hash, ProgramVersion, shader_hash};
+use hlslc_bitcode::{Keep, Module, write};
 
 use crate::program::Program;
 use crate::signature::Table;
+use crate::{DebugInfo, Output};
 
-pub fn assemble(program: &Program, bitcode: &[u8]) -> Vec<u8> {
+pub fn assemble(program: &Program, module: &Module, reflection: &Module, debug_info: Option<&DebugInfo>) -> Output {
     let (target, validator) = (program.cx().target, program.options.validator.0);
     let mut container = Builder::new();
     container.add(*b"SFI0", &program.flags.features().to_le_bytes());
@@ -28,12 +32,42 @@ pub fn assemble(program: &Program, bitcode: &[u8]) -> Vec<u8> {
         container.add(*b"PSV0", &pipeline_state::write(program));
         program.root_signatures[0].iter().for_each(|bytes| container.add(*b"RTS0", bytes));
     }
-    if validator >= 5 {
-        container.add_shader_hash(shader_hash(bitcode), false);
-    }
     let version = ProgramVersion { kind: target.stage as u32, major: 6, minor: target.model.0.into() };
-    container.add_program(*b"DXIL", version, bitcode);
-    container.finish(Hash::Validated)
+    let (bitcode, reflection) = (write(module, Keep { debug_info: false, ..Keep::ALL }), write(reflection, Keep::ALL));
+    let debug_bitcode =
+        debug_info.filter(|info| info.has_lines || info.hashes_source).map(|_| write(module, Keep::ALL));
+    let hashes_source = debug_info.is_some_and(|info| info.hashes_source);
+    let hash = shader_hash(debug_bitcode.as_ref().filter(|_| hashes_source).unwrap_or(&bitcode));
+    let debug_bitcode = debug_bitcode.filter(|_| debug_info.is_some_and(|info| info.has_lines));
+    let pdb_name = debug_info
+        .map(|info| info.pdb_name.map_or_else(|| format!("{:032x}.pdb", u128::from_be_bytes(hash)), String::from));
+
+    let add_common_parts = |container: &mut Builder, has_debug_module: bool| {
+        debug_bitcode
+            .iter()
+            .filter(|_| has_debug_module)
+            .for_each(|code| container.add_program(*b"ILDB", version, code));
+        container.add_program(*b"STAT", version, &reflection);
+        if let Some(name) = &pdb_name {
+            let mut part = Bytes::default();
+            part.words([(name.len() as u32) << 16]).string(name);
+            container.add(*b"ILDN", &part.align().0);
+        }
+        if validator >= 5 {
+            container.add_shader_hash(hash, hashes_source);
+        }
+    };
+    add_common_parts(&mut container, debug_info.is_some_and(|info| info.is_embedded));
+    container.add_program(*b"DXIL", version, &bitcode);
+    let pdb = debug_info.map(|info| {
+        let mut contents = Builder::new();
+        if !info.has_lines {
+            contents.add(*b"SRCI", &source_info::write(info));
+        }
+        add_common_parts(&mut contents, true);
+        pdb::write(&contents.finish(Hash::None), hash)
+    });
+    Output { container: container.finish(Hash::Validated), pdb: pdb_name.zip(pdb) }
 }
 
 /// Major and minor version, flags, a count of commits, and two strings: a commit, which is left empty, and a name.

@@ -18,6 +18,7 @@ type Operands = SmallVec<[bc::Value; 20]>;
 pub fn define(emitter: &mut Emitter, code: &Code) {
     let func = &emitter.program.module.functions[code.id];
     let Some(id) = emitter.functions[code.id] else { return };
+    emitter.begin_scope(code.id);
     let mut body = bc::Body::with_capacity(code.blocks.iter().map(|&block| func[block].insts.len() + 1).sum());
     let (mut blocks, mut values) = (SecondaryMap::with_default(bc::BlockId(0)), vec![None; func.insts.len()]);
     code.blocks.iter().for_each(|&block| blocks[block] = body.new_block());
@@ -30,8 +31,10 @@ pub fn define(emitter: &mut Emitter, code: &Code) {
             builder.allocate(code);
         }
         for &value in &func[block].insts {
+            builder.body.set_location(builder.e.location(code.id, func[value].loc, func[value].inlined_at));
             builder.values[value.index()] = builder.instruction(block, value);
         }
+        builder.body.set_location(builder.e.location(code.id, func[block].loc, func[block].inlined_at));
         builder.terminator(block);
     }
     for (phi, value) in std::mem::take(&mut builder.phis) {

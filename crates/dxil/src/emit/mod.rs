@@ -1,9 +1,12 @@
 //! Builds the LLVM 3.7 module: types, constants and globals here, code and metadata beside.
 
+mod annotations;
 mod body;
+mod debug;
 mod entry_points;
 mod resources;
 pub mod settings;
+mod usage;
 
 use cranelift_entity::SecondaryMap;
 use hlslc_bitcode as bc;
@@ -14,31 +17,48 @@ use hlslc_ir::{
 use hlslc_source::Diagnostics;
 use rustc_hash::FxHashSet;
 
+use crate::DebugInfo;
 use crate::abi::scalar_name;
 use crate::program::{Code, Program};
 
+const PRODUCER: &str = concat!("hlslc ", env!("CARGO_PKG_VERSION"));
 const TRIPLE: &str = "dxil-ms-dx";
 const LAYOUT: &str = "e-m:e-p:32:32-i1:32-i8:32-i16:32-i32:32-i64:64-f16:32-f32:32-f64:64-n8:16:32:64";
 const NATIVE_16BIT_LAYOUT: &str = "e-m:e-p:32:32-i1:32-i8:8-i16:16-i32:32-i64:64-f16:16-f32:32-f64:64-n8:16:32:64";
 const GROUP_SHARED: u32 = 3;
 
-pub fn emit(program: &Program, diagnostics: &mut Diagnostics) -> bc::Module {
-    let cx = program.cx();
-    let mut emitter = Emitter {
-        program,
-        cx,
-        diagnostics,
-        module: bc::Module::new(TRIPLE, if cx.target.native_16bit { NATIVE_16BIT_LAYOUT } else { LAYOUT }),
-        types: vec![None; cx.types.count()],
-        constants: vec![None; cx.constant_count()],
-        globals: SecondaryMap::new(),
-        functions: SecondaryMap::new(),
-        externals: SecondaryMap::new(),
-        names: program.functions.iter().map(|code| code.symbol.clone()).collect(),
-    };
+pub fn emit(program: &Program, debug_info: Option<&DebugInfo>, diagnostics: &mut Diagnostics) -> bc::Module {
+    let mut emitter = Emitter { scopes: debug_info.map(debug::Scopes::new), ..Emitter::new(program, diagnostics) };
     program.functions.iter().for_each(|code| emitter.declare(code));
     program.functions.iter().for_each(|code| body::define(&mut emitter, code));
     emitter.describe_module();
+    if let Some(scopes) = emitter.scopes.take() {
+        emitter.finish_debug_info(scopes);
+    }
+    emitter.module
+}
+
+/// The module of the `STAT` part: no code, and the members of the buffers.
+pub fn emit_reflection(program: &Program, diagnostics: &mut Diagnostics) -> bc::Module {
+    let annotations = Some(annotations::Annotations::new(program));
+    let mut emitter = Emitter { annotations, ..Emitter::new(program, diagnostics) };
+    program.functions.iter().for_each(|code| emitter.declare(code));
+    emitter.describe_module();
+    if let Some(annotations) = emitter.annotations.take() {
+        emitter.finish_annotations(annotations);
+    }
+    let blocks = || {
+        program
+            .functions
+            .iter()
+            .flat_map(|code| code.blocks.iter().map(|&block| &program.module.functions[code.id][block]))
+    };
+    let branches = blocks().filter(|block| block.terminator.successors().len() > 1).count();
+    let counters = [("branches", branches), ("insts", blocks().map(|block| block.insts.len() + 1).sum())];
+    let m = &mut emitter.module;
+    let counters = counters.map(|(name, count)| [m.md_string(name), m.md_i32(count as u32)]);
+    let counters = m.md_node(counters.concat());
+    m.add_named_metadata("dx.counters", &[counters]);
     emitter.module
 }
 
@@ -55,6 +75,28 @@ struct Emitter<'a> {
     externals: SecondaryMap<ExternalId, Option<bc::FuncId>>,
     /// Those that globals and functions have taken.
     names: FxHashSet<String>,
+    scopes: Option<debug::Scopes<'a>>,
+    annotations: Option<annotations::Annotations>,
+}
+
+impl<'a> Emitter<'a> {
+    fn new(program: &'a Program<'a>, diagnostics: &'a mut Diagnostics) -> Self {
+        let cx = program.cx();
+        Emitter {
+            program,
+            cx,
+            diagnostics,
+            module: bc::Module::new(TRIPLE, if cx.target.native_16bit { NATIVE_16BIT_LAYOUT } else { LAYOUT }),
+            types: vec![None; cx.types.count()],
+            constants: vec![None; cx.constant_count()],
+            globals: SecondaryMap::new(),
+            functions: SecondaryMap::new(),
+            externals: SecondaryMap::new(),
+            names: program.functions.iter().map(|code| code.symbol.clone()).collect(),
+            scopes: None,
+            annotations: None,
+        }
+    }
 }
 
 impl Emitter<'_> {
@@ -223,7 +265,7 @@ impl Emitter<'_> {
     fn describe_module(&mut self) {
         let (target, m) = (self.cx.target, &mut self.module);
         let (model, validator) = (target.model.0.into(), self.program.options.validator.0.into());
-        let ident = [m.md_string(concat!("hlslc ", env!("CARGO_PKG_VERSION")))];
+        let ident = [m.md_string(PRODUCER)];
         let profile = [m.md_string(target.stage.profile().unwrap_or("lib")), m.md_i32(6), m.md_i32(model)];
         let mut named = vec![
             ("llvm.ident", m.md_node(ident)),

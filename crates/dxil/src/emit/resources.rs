@@ -30,8 +30,9 @@ impl Emitter<'_> {
         let (cx, resource) = (self.cx, &self.cx.resources[binding.resource]);
         let handle = cx.types.as_handle(binding.ty)?;
         let (symbol, extras) = (self.symbol(binding, symbol_type), self.extras(binding, handle));
-        let m = &mut self.module;
-        let mut fields = vec![m.md_i32(binding.id), m.md_value(symbol), m.md_string(&resource.name)];
+        let is_named = self.annotations.is_some() || self.program.is_library() || !self.program.options.strip_names;
+        let (m, name) = (&mut self.module, if is_named { &resource.name } else { "" });
+        let mut fields = vec![m.md_i32(binding.id), m.md_value(symbol), m.md_string(name)];
         fields.extend([binding.space, binding.lower, binding.count].map(|number| m.md_i32(number)));
         match binding.class {
             ResourceClass::Srv => fields.extend([m.md_i32(handle.kind as u32), m.md_i32(handle.detail)]),
@@ -50,6 +51,13 @@ impl Emitter<'_> {
 
     /// Outside a library only its type matters.
     fn symbol(&mut self, binding: &Binding, symbol_type: Type) -> Value {
+        if let Some(mut annotations) = self.annotations.take() {
+            let annotated =
+                self.annotated_type(&mut annotations, binding, symbol_type).unwrap_or_else(|| self.ty(symbol_type));
+            self.annotations = Some(annotations);
+            let pointer = self.module.pointer_type(annotated, 0);
+            return self.module.undef(pointer);
+        }
         let ty = self.pointer_to(symbol_type, 0);
         match binding.symbol.map(|global| self.global(global)) {
             Some(global) if self.module[global].ty == ty => Value::Global(global),

@@ -26,6 +26,10 @@ pub fn run(words: &[String]) -> Outcome {
         files::write("-", concat!("hlslc ", env!("CARGO_PKG_VERSION"), "\n").as_bytes())?;
     } else {
         arguments::choose_color(&mut args);
+        // Debug information that has no file to go to would be lost.
+        if args.has(Flag::DebugInfo) && args.last_of(&[Flag::DebugFile, Flag::EmbedDebug, Flag::Spirv]).is_none() {
+            args.push(Flag::EmbedDebug, &[]);
+        }
         files::print_error(&execute(&args, &FileSystem::default())?.messages);
     }
     Ok(ExitCode::SUCCESS)

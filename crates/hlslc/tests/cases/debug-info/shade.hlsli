@@ -1,0 +1,7 @@
+float wave(float x) {
+    return sin(x);
+}
+
+float shade(float x) {
+    return wave(x) * x;
+}
