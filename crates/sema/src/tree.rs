@@ -157,6 +157,8 @@ pub struct Function<'a> {
     pub qualifiers: &'a [Symbol],
     pub result: Qualified,
     pub params: &'a [VariableId],
+    /// The struct that it is a member of.
+    pub owner: Option<RecordId>,
     /// The type of `this`.
     pub receiver: Option<RecordId>,
     pub is_const: bool,

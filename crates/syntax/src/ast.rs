@@ -164,6 +164,8 @@ pub enum FloatSuffix {
     Half,
     Float,
     Double,
+    /// `f16`, `f32` or `f64`.
+    Sized(u8),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

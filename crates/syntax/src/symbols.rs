@@ -28,13 +28,13 @@ symbols! {
     TRUE "true" TYPEDEF "typedef" TYPENAME "typename" UNIFORM "uniform" UNORM "unorm" UNSIGNED "unsigned"
     USING "using" VOLATILE "volatile" WHILE "while"
     // Words that are special in some places and ordinary names in others.
-    AUTO "auto" CENTROID "centroid" CENTER "center" DECLTYPE "decltype" GLOBALLYCOHERENT "globallycoherent"
+    AUTO "auto" CENTROID "centroid" CENTER "center" DECLTYPE "decltype" GNU_DECLTYPE "__decltype" GLOBALLYCOHERENT "globallycoherent"
     INDICES "indices" LINE "line" LINEADJ "lineadj" LINEAR "linear" NOPERSPECTIVE "noperspective" PAYLOAD "payload"
     POINT "point" PRECISE "precise" PRIMITIVES "primitives" REORDERCOHERENT "reordercoherent" SAMPLE "sample"
     SAMPLER_STATE "sampler_state" SHARED "shared" SIGNED "signed" STATIC_ASSERT "static_assert"
     C_STATIC_ASSERT "_Static_assert" STATIC_CAST "static_cast" TECHNIQUE "technique" TRIANGLE "triangle"
     TRIANGLEADJ "triangleadj" UNION "union" VERTICES "vertices" CONSTEXPR "constexpr" GOTO "goto" VOID "void"
-    VECTOR "vector" MATRIX "matrix" INT "int" VK "vk" DX "dx" HLSL "hlsl" LOAD "Load" STORE "Store" GET "Get"
+    INT "int" VK "vk" DX "dx" STD "std"
 }
 
 pub fn is_reserved(symbol: Symbol) -> bool {

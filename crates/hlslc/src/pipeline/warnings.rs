@@ -7,7 +7,7 @@ use hlslc_syntax::preprocess::{WarningAction, WarningPragma};
 /// Shown only when asked for by name or by `-Wall`.
 const OFF_BY_DEFAULT: &[&str] = &["unused-variable", "unknown-pragmas", "sign-conversion", "shadow"];
 /// Errors, unless a flag says otherwise.
-const ERRORS_BY_DEFAULT: &[&str] = &["hlsl-availability", "hlsl-rayquery-flags"];
+const ERRORS_BY_DEFAULT: &[&str] = &["return-type", "hlsl-availability", "hlsl-rayquery-flags"];
 
 pub fn apply(diagnostics: &mut Vec<Diagnostic>, args: &Arguments, pragmas: &[WarningPragma], sources: &SourceMap) {
     if diagnostics.is_empty() {

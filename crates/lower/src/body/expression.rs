@@ -147,6 +147,11 @@ impl Body<'_, '_, '_> {
         else {
             unreachable!("not an assignment")
         };
+        if matches!(operand.kind, ExprKind::Absent) {
+            let query = self.place(target);
+            self.allocate_queries(query.clone());
+            return (query, self.value(operand));
+        }
         let modifiers = self.modifiers_of(target);
         self.coherence = uniforms::coherence(modifiers);
         let mut value = self.value(operand);

@@ -30,6 +30,8 @@ pub(crate) enum PlaceKind {
     /// Scalars of a vector or a matrix, counted row by row.
     Lanes(Box<Place>, SmallVec<[u16; 4]>),
     Bits(Box<Place>, BitRange),
+    /// The first scalars of an array or a struct, cast to another type.
+    Prefix(Box<Place>),
 }
 
 impl Place {
@@ -40,6 +42,10 @@ impl Place {
     pub fn memory(address: Value, ty: Type) -> Self {
         Place { kind: PlaceKind::Memory(address), ty }
     }
+}
+
+fn low_bits(count: u8) -> u64 {
+    ((1u128 << count) - 1) as u64
 }
 
 impl Body<'_, '_, '_> {
@@ -90,6 +96,9 @@ impl Body<'_, '_, '_> {
                 let lanes =
                     operand.ty.shape().zip(ty.shape()).map(|(from, to)| super::conversion::source_lanes(from, to));
                 self.lanes(base, lanes.into_iter().flatten().collect(), ty)
+            }
+            ExprKind::Convert(operand) if matches!(operand.ty, Type::Array(_) | Type::Record(_)) && self.unit.program.contents(ty).objects == 0 => {
+                Place { kind: PlaceKind::Prefix(Box::new(self.place(operand))), ty }
             }
             _ => Place::value(self.value(expr), ty),
         }
@@ -192,6 +201,7 @@ impl Body<'_, '_, '_> {
                 self.compose(ty, &scalars)
             }
             PlaceKind::Bits(member, bits) => self.read_bits(member, *bits),
+            PlaceKind::Prefix(whole) => { let value = self.read(whole); self.convert(value, whole.ty, place.ty) }
         }
     }
 
@@ -209,6 +219,7 @@ impl Body<'_, '_, '_> {
                 self.write(whole, new);
             }
             PlaceKind::Lanes(whole, lanes) => self.write_lanes(whole, lanes, value),
+ PlaceKind::Prefix(whole) => { let old = self.read(whole); let new = self.overwrite((old, whole.ty), (value, place.ty)); self.write(whole, new); }
             PlaceKind::Bits(member, bits) => {
                 let (storage, _) = self.bit_storage(member);
                 let old = self.read(&storage);
@@ -250,18 +261,18 @@ impl Body<'_, '_, '_> {
         let (width, start, total) = (u64::from(bits.width), u64::from(bits.start), u64::from(self.b.cx.types.bits(ty)));
         let steps = match scalar.is_signed() {
             true => [(BinaryOp::Shl, total - width - start), (BinaryOp::AShr, total - width)],
-            false => [(BinaryOp::LShr, start), (BinaryOp::And, u64::MAX >> (64 - width))],
+            false => [(BinaryOp::LShr, start), (BinaryOp::And, low_bits(bits.width))],
         };
         let field = steps.into_iter().fold(word, |value, (op, operand)| self.with_constant(op, value, operand));
         self.convert(field, self.unit.program.underlying(storage.ty), Type::of(scalar))
     }
 
     pub(super) fn insert_bits(&mut self, word: Value, bits: BitRange, value: Value) -> Value {
-        let mask = u64::MAX >> (64 - bits.width);
+        let mask = low_bits(bits.width);
         let field = self.b.cast(CastOp::ZExt, value, self.b.type_of(word));
         let field = self.with_constant(BinaryOp::And, field, mask);
         let field = self.with_constant(BinaryOp::Shl, field, bits.start.into());
-        let others = self.with_constant(BinaryOp::And, word, !(mask << bits.start));
+        let others = self.with_constant(BinaryOp::And, word, !mask.rotate_left(bits.start.into()));
         self.b.binary(BinaryOp::Or, others, field)
     }
 

@@ -98,7 +98,7 @@ impl Body<'_, '_, '_> {
     fn declare(&mut self, id: VariableId) {
         let variable = &self.unit.program.variables[id];
         self.b.loc = variable.name.loc;
-        match variable.initializer {
+        match variable.initializer.filter(|value| !matches!(value.kind, ExprKind::Absent)) {
             _ if variable.constant.is_some() => {}
             _ if variable.storage != Storage::Local => self.declare_static(id),
             // Another name for the same query.
@@ -107,6 +107,13 @@ impl Body<'_, '_, '_> {
             {
                 let place = self.place(query);
                 self.unit.bindings[id] = Binding::Address(self.address_of(&place));
+            }
+            // Its own initialiser may name it.
+            Some(initializer) if variable.is_written => {
+                self.bind_local(id, None);
+                let value = self.initial_value(variable.ty, initializer);
+                let place = self.variable(id, variable.name.loc);
+                self.write(&place, value);
             }
             Some(initializer) => {
                 let value = self.initial_value(variable.ty, initializer);

@@ -17,7 +17,7 @@ impl<'a> Unit<'a, '_> {
     fn definitions_named(&self, name: &str) -> Vec<FunctionId> {
         let symbol = self.program.names.find(name);
         let matches = |function: &Function| {
-            Some(function.name.symbol) == symbol && function.body.is_some() && function.receiver.is_none()
+            Some(function.name.symbol) == symbol && function.body.is_some() && function.owner.is_none()
         };
         let all: Vec<FunctionId> =
             self.program.functions.iter().filter(|(_, function)| matches(function)).map(|(id, _)| id).collect();
@@ -79,7 +79,6 @@ impl<'a> Unit<'a, '_> {
             let wrapped = self.wrap(cx, &mut wrapper, patch_function, attribute.text(), Phase::PatchConstants);
             wrapper.entry.tessellation.as_mut()?.hull.as_mut()?.patch_constant_function = wrapped;
         }
-        self.check_complete(&wrapper.entry);
         Some(wrapper.entry)
     }
 

@@ -63,7 +63,9 @@ impl Unit<'_, '_> {
             }
         }
         let own_root_signature = attributes.get(Kind::RootSignature).map(|text| (text.text().into(), text.loc));
-        entry.root_signature = self.options.root_signature.clone().or(own_root_signature);
+        if let Some((_, loc)) = own_root_signature.as_ref().filter(|_| stage.is_ray_tracing()) {
+ self.diagnostics.error(*loc, "a ray tracing shader takes its root signatures from subobjects, not from an attribute"); }
+ entry.root_signature = self.options.root_signature.clone().or(own_root_signature);
         entry.early_depth_stencil = attributes.has(Kind::EarlyDepthStencil);
         entry.wave_ops_include_helper_lanes = attributes.has(Kind::WaveOpsIncludeHelperLanes);
         let modes = attributes.0.iter().filter(|attribute| attribute.kind.is_vulkan_execution_mode());
@@ -143,19 +145,5 @@ impl Unit<'_, '_> {
         };
         self.diagnostics.error(attribute.loc, problem);
         None
-    }
-
-    /// What a stage needs among its parameters.
-    pub(super) fn check_complete(&mut self, entry: &EntryPoint) {
-        let missing = match (&entry.geometry, &entry.mesh) {
-            (_, Some(Mesh { max_vertices: 0, .. }))
-                if entry.variables.iter().any(|variable| variable.rate == hlslc_ir::Rate::Primitive) =>
-            {
-                "an `out vertices` array"
-            }
-            (_, Some(Mesh { indices: None, max_vertices: 1.., .. })) => "an `out indices` array",
-            _ => return,
-        };
-        self.diagnostics.error(entry.loc, format!("a {} shader needs {missing}", entry.stage.name()));
     }
 }

@@ -19,6 +19,8 @@ const PRIMITIVES: [(Modifiers, Primitive, u32); 5] = [
     (Modifiers::TRIANGLE_ADJ, Primitive::TriangleAdjacent, 6),
 ];
 
+const MESH_OUTPUT_LIMIT: u32 = 256;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Phase {
     Main,
@@ -32,11 +34,12 @@ pub(super) struct Wrapper {
     input_patch: Option<GlobalId>,
     output_patch: Option<GlobalId>,
     has_primitive: bool,
+    mesh_roles: Modifiers,
 }
 
 impl Wrapper {
     pub fn new(entry: EntryPoint) -> Self {
-        Wrapper { entry, input_patch: None, output_patch: None, has_primitive: false }
+        Wrapper { entry, input_patch: None, output_patch: None, has_primitive: false, mesh_roles: Modifiers::empty() }
     }
 
     fn port(&self, space: AddressSpace, phase: Phase) -> Port {
@@ -80,12 +83,6 @@ impl Body<'_, '_, '_> {
             true => self.ray_arguments(function.params, stage, function.name.loc),
             false => function.params.iter().map(|&param| self.argument(wrapper, param, phase, &mut outputs)).collect(),
         };
-        if stage == Stage::Geometry && !wrapper.has_primitive {
-            self.unit.diagnostics.error(
-                function.name.loc,
-                "a geometry shader needs an input marked `point`, `line`, `triangle`, `lineadj` or `triangleadj`",
-            );
-        }
         let Some((call, _)) = self.unit.callee(self.b.cx, id, function.name.loc) else { return };
         self.b.loc = function.name.loc;
         let ty = self.ir_type(function.result.ty);
@@ -276,6 +273,7 @@ impl Body<'_, '_, '_> {
             (Stage::Hull | Stage::Domain, _) => {
                 return Err("one patch: an `InputPatch` for a hull shader, an `OutputPatch` for a domain shader");
             }
+            (Stage::Geometry, false) => return Err("primitives: patches as its input are not supported"),
             _ => return Err("no patches"),
         };
         let global = earlier.unwrap_or_else(|| {
@@ -319,8 +317,12 @@ impl Body<'_, '_, '_> {
     fn mesh_argument(&mut self, wrapper: &mut Wrapper, declaration: Declaration) -> Result<Value, &'static str> {
         let mesh = wrapper.entry.mesh.as_mut().ok_or("no `vertices`, `primitives`, `indices` or `payload`")?;
         let (ty, role) = (declaration.ty, declaration.ty.modifiers & Modifiers::MESH);
+        if wrapper.mesh_roles.intersects(role) {
+            return Err("at most one each of `vertices`, `primitives`, `indices` and `payload`");
+        }
+        wrapper.mesh_roles |= role;
         if role == Modifiers::PAYLOAD {
-            if ty.has(Modifiers::OUT) || mesh.payload.is_some() || !matches!(ty.ty, Type::Record(_)) {
+            if ty.has(Modifiers::OUT) || !matches!(ty.ty, Type::Record(_)) {
                 return Err("one `in payload`, a struct");
             }
             let payload = *mesh.payload.insert(self.unit.stage_leaf(self.b.cx, declaration, AddressSpace::Input, &[]));
@@ -336,14 +338,16 @@ impl Body<'_, '_, '_> {
         } else {
             (&mut mesh.max_primitives, Rate::Primitive)
         };
+        if length > MESH_OUTPUT_LIMIT {
+ return Err("at most 256 vertices and 256 primitives"); }
         if ![0, length].contains(&std::mem::replace(count, length)) {
             return Err("arrays of one length for its vertices, and of one for its primitives and indices");
         }
         let global = if role == Modifiers::INDICES {
-            let corners = mesh.topology as u32 + 1;
+            let corners = mesh.topology as u32 + 1..=3;
             let fits = element.ty.ty.scalar() == Some(hlslc_sema::scalar::Scalar::UInt)
-                && element.ty.ty.shape().is_some_and(|shape| shape.count() == corners);
-            if !fits || mesh.indices.is_some() {
+                && element.ty.ty.shape().is_some_and(|shape| corners.contains(&shape.count()));
+            if !fits {
                 return Err("one array of `indices`: `uint2` for lines, `uint3` for triangles");
             }
             *mesh.indices.insert(self.unit.stage_leaf(self.b.cx, declaration, AddressSpace::Output, &[]))

@@ -95,8 +95,8 @@ pub(crate) static FUNCTIONS: &[Builtin] = builtins! {
     unpack_u8u32(bits: PACKED_U8) UINT4 = Op(UnpackU8);
     pack_s8<Integer>(lanes: T4) PACKED_S8 = Op(Pack8);
     pack_u8<Integer>(lanes: T4) PACKED_U8 = Op(Pack8);
-    pack_clamp_s8<Integer>(lanes: T4) PACKED_S8 = Op(PackClampS8);
-    pack_clamp_u8<Integer>(lanes: T4) PACKED_U8 = Op(PackClampU8);
+    pack_clamp_s8<Signed>(lanes: T4) PACKED_S8 = Op(PackClampS8);
+    pack_clamp_u8<Signed>(lanes: T4) PACKED_U8 = Op(PackClampU8);
 
     // Vectors and matrices.
     dot<Numeric>(a: T, b: T) T1 = Special(S::Dot);

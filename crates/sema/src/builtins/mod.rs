@@ -72,7 +72,8 @@ pub enum Class {
     /// `int` or `uint`.
     Signs32,
     Signs64,
-    /// These four take no argument of another type.
+    /// From here on, they take no argument of another type.
+    Signed,
     Double,
     Unsigned,
     Bits16,
@@ -91,6 +92,7 @@ impl Class {
             Class::FloatLike => or(scalar.is_float() && scalar != Scalar::Double, Scalar::Float),
             Class::Single => or(scalar == Scalar::Half, Scalar::Float),
             Class::Integer => or(is_plain_integer, Scalar::Int),
+            Class::Signed => matches!(scalar, Scalar::Int16 | Scalar::Int | Scalar::LiteralInt).then_some(scalar),
             Class::Signs32 => or(scalar == Scalar::UInt, Scalar::Int),
             Class::Signs64 => or(scalar == Scalar::UInt64, Scalar::Int64),
             Class::Double => (scalar == Scalar::Double || scalar.is_literal()).then_some(Scalar::Double),
@@ -98,7 +100,7 @@ impl Class {
             Class::Unsigned => matches!(scalar, Scalar::UInt | Scalar::UInt64).then_some(scalar),
             Class::Bits16 if scalar == Scalar::LiteralInt => Some(Scalar::Int16),
             Class::Bits16 if scalar == Scalar::LiteralFloat => Some(Scalar::Float16),
-            Class::Bits16 => (scalar.size() == 2).then_some(scalar),
+            Class::Bits16 => (scalar.bits() == 16 && !scalar.is_min_precision()).then_some(scalar),
             Class::Bits32 => (scalar.concrete().bits() == 32).then_some(scalar),
         }
     }

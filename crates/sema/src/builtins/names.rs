@@ -9,7 +9,7 @@ use crate::types::{ObjectKind, Shape, Type};
 /// What a name means to the parser when the shader does not declare it.
 pub fn name_kind(name: &str) -> NameKind {
     match name {
-        "vector" | "matrix" => NameKind::TYPE | NameKind::TEMPLATE,
+        "vector" | "matrix" | "is_same" => NameKind::TYPE | NameKind::TEMPLATE,
         "Load" | "Store" | "RawBufferLoad" | "RawBufferStore" => NameKind::VALUE | NameKind::TEMPLATE,
         "void" | "string" => NameKind::TYPE,
         _ if numeric_type(name).is_some() || record(name).is_some() || is_flag_type(name) => NameKind::TYPE,

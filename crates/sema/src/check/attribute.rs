@@ -34,7 +34,7 @@ impl<'a> Checker<'a, '_> {
             return None;
         }
         let Some(definition) = DEFINITIONS.iter().find(|definition| definition.name.eq_ignore_ascii_case(&name)) else {
-            let complaint = if name.starts_with("vk::ext_") {
+            let complaint = if name.starts_with("vk::ext_") || name.eq_ignore_ascii_case("clipplanes") {
                 Diagnostic::error(loc, format!("the attribute `{name}` is not supported"))
             } else {
                 Diagnostic::warning("unknown-attributes", loc, format!("unknown attribute `{name}` is ignored"))
@@ -44,7 +44,8 @@ impl<'a> Checker<'a, '_> {
         };
         if !definition.subjects.contains(&subject) {
             let message = format!("`{name}` has no meaning here");
-            match subject {
+            match definition.subjects[0] {
+ _ if matches!(subject, Subject::Loop | Subject::If | Subject::Switch | Subject::OtherStatement) => self.warn("misplaced-attributes", loc, message),
                 Subject::Loop | Subject::If | Subject::Switch | Subject::OtherStatement => {
                     self.warn("attribute-statement", loc, message)
                 }

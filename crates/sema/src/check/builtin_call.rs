@@ -5,7 +5,6 @@ use hlslc_source::Diagnostic;
 use smallvec::{SmallVec, smallvec};
 
 use super::call::{Call, Misfit};
-use super::conversion::Cost;
 use super::suggestion::suggest;
 use super::template::Argument;
 use super::{Checker, failed};
@@ -49,13 +48,8 @@ impl<'a> Checker<'a, '_> {
         failed(call.name.loc)
     }
 
-    pub(super) fn builtin_cost(&self, call: &Call<'a, '_>, builtin: &Builtin) -> Option<Cost> {
-        let found = self.match_builtin(call, builtin).ok()?;
-        let types = found
-            .slots
-            .iter()
-            .filter_map(|&slot| if let Slot::In(ty) | Slot::Out(ty) = slot { Some(ty) } else { None });
-        Some(types.zip(call.args).filter_map(|(ty, arg)| self.conversion_cost(arg.ty, ty)).sum())
+    pub(super) fn fits_builtin(&self, call: &Call<'a, '_>, builtin: &Builtin) -> bool {
+        self.match_builtin(call, builtin).is_ok()
     }
 
     pub(super) fn builtin_call(&mut self, call: &Call<'a, '_>, rows: &'static [Builtin]) -> Expr<'a> {
@@ -142,7 +136,7 @@ impl<'a> Checker<'a, '_> {
             let ty = resolve(pattern, Some(arg.ty)).ok_or(Misfit::Argument(index, None))?;
             let (slot, cost) = match pattern {
                 Pattern::Out(_) | Pattern::InOut(_) => (Slot::Out(ty), self.conversion_cost(ty, arg.ty)),
-                _ => (Slot::In(ty), self.conversion_cost(self.program.underlying(arg.ty), ty)),
+                _ => (Slot::In(ty), self.conversion_cost(arg.ty, ty)),
             };
             cost.ok_or(Misfit::Argument(index, Some(ty)))?;
             slots.push(slot);

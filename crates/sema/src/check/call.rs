@@ -87,7 +87,8 @@ impl<'a> Checker<'a, '_> {
         let (overloads, builtins) = match (entity, object) {
             (None, _) => (&[][..], None),
             (Some(Entity::Functions(overloads, builtins)), _) => {
-                (overloads, Some(if object.is_some() { &[] } else { *builtins }))
+                { let hides_builtins = object.is_some() || !overloads.is_empty() && (!path.qualifiers.is_empty() || self.are_members(overloads));
+ (overloads, Some(if hides_builtins { &[] } else { *builtins })) }
             }
             (Some(entity), Some(object)) => return Err(self.member_entity(object, entity, &path.last)),
             (Some(entity @ (Entity::Variable(_) | Entity::Field(..) | Entity::Constant(..))), None) => {
@@ -122,7 +123,7 @@ impl<'a> Checker<'a, '_> {
             let Some(home) = self.scopes.home_namespace(self.record_states[record].scope) else { continue };
             match (found, self.scopes.own_member(home, name.symbol)) {
                 (None, functions @ Some(Entity::Functions(..))) => found = functions,
-                (Some(Entity::Functions(old, builtins)), Some(Entity::Functions(new, _))) if !self.are_methods(old) => {
+                (Some(Entity::Functions(old, builtins)), Some(Entity::Functions(new, _))) if !self.are_members(old) => {
                     found = Some(Entity::Functions(self.merge_overloads(old, new), builtins));
                 }
                 _ => {}
@@ -134,8 +135,12 @@ impl<'a> Checker<'a, '_> {
         found
     }
 
-    fn are_methods(&self, overloads: &[Overload]) -> bool {
-        matches!(overloads, [Overload::Function(id), ..] if self.program.functions[*id].receiver.is_some())
+    fn are_members(&self, overloads: &[Overload]) -> bool {
+        match overloads.first() {
+            Some(&Overload::Function(id)) => self.program.functions[id].owner.is_some(),
+            Some(&Overload::Template(id)) => matches!(self.scopes.table[self.templates.table[id].scope].kind, super::ScopeKind::Record(_)),
+            None => false,
+        }
     }
 
     /// The first of `args` is the left operand.
@@ -161,7 +166,7 @@ impl<'a> Checker<'a, '_> {
             let entity = self.callee(&path, &args);
             self.trial = trial;
             if let Some(Entity::Functions(overloads, _)) =
-                entity.filter(|entity| !matches!(entity, Entity::Functions(own, _) if self.are_methods(own)))
+                entity.filter(|entity| !matches!(entity, Entity::Functions(own, _) if self.are_members(own)))
             {
                 return self.resolve_call(
                     &Call { name, template_args: &[], object: None, args: &args },
@@ -182,7 +187,8 @@ impl<'a> Checker<'a, '_> {
         builtins: &'static [Builtin],
         only_templates: bool,
     ) -> Expr<'a> {
-        if overloads.is_empty() {
+        // As in DXC, an intrinsic that fits wins over the shader's own function of that name.
+ if overloads.is_empty() || builtins.iter().any(|builtin| self.fits_builtin(call, builtin)) {
             return self.builtin_call(call, builtins);
         }
         let mut best: Option<(Rank, FunctionId)> = None;
@@ -195,11 +201,8 @@ impl<'a> Checker<'a, '_> {
                 _ => (best, rival) = (Some((rank, id)), None),
             }
         }
-        let builtin_cost = builtins.iter().find_map(|builtin| self.builtin_cost(call, builtin));
+        
         match (best, rival) {
-            _ if builtin_cost.is_some_and(|cost| best.is_none_or(|(rank, _)| cost < rank.0)) => {
-                self.builtin_call(call, builtins)
-            }
             (Some((_, id)), None) => self.function_call(call, id),
             (Some((_, id)), Some(rival)) => {
                 let mut error = Diagnostic::error(
@@ -353,8 +356,8 @@ impl<'a> Checker<'a, '_> {
             (Type::Record(derived), Type::Record(base)) if self.bases_between(derived, base).is_some() => {
                 self.as_base(arg, base)
             }
-            (Type::Numeric(scalar, from), Type::Numeric(_, to)) if from.count() > to.count() && to.count() > 1 => {
-                self.convert(arg, Type::Numeric(scalar, to))
+            (Type::Numeric(_, from), Type::Numeric(_, to)) if from.count() > to.count() && to.count() > 1 => {
+                return self.fail(arg.loc, format!("an output of `{}` cannot fill `{}`", self.describe(param), self.describe(arg.ty)));
             }
             _ => arg,
         };

@@ -121,17 +121,17 @@ impl<'a> Checker<'a, '_> {
             }
             (Type::Object(_), _) => self.object_conversion_cost(from, to),
             (Type::Array(source), Type::Array(target)) if self.is_unbounded(to) || self.is_unbounded(from) => {
-                (self.program.array(source).element == self.program.array(target).element && self.is_unbounded(to))
-                    .then_some(SPLAT)
+                (self.program.array(source).element == self.program.array(target).element).then_some(SPLAT)
             }
-            // Arrays convert element by element, and before HLSL 2021 so do structs with the same scalars.
-            (Type::Array(_), Type::Array(_)) | (Type::Record(_), Type::Record(_)) => {
+            // Arrays and structs with the same scalars convert, but since HLSL 2021 two named structs do not.
+            (Type::Array(_) | Type::Record(_), Type::Array(_) | Type::Record(_)) => {
+                let is_named = |ty| matches!(ty, Type::Record(record) if !self.program.records[record].name.is_empty());
                 let (source, target) = (self.program.without_arrays(from), self.program.without_arrays(to));
                 let has_same_size = self.program.contents(from).total() == self.program.contents(to).total();
                 match (source, target) {
                     _ if !has_same_size => None,
                     (Type::Numeric(a, from), Type::Numeric(b, to)) if from == to => Some(SPLAT + scalar_cost(a, b)),
-                    _ if self.options.version >= Version::V2021 => None,
+                    _ if self.options.version >= Version::V2021 && is_named(from) && is_named(to) => None,
                     _ => self.leaves_agree(from, to, |a, b| a == b).then_some(CAST),
                 }
             }
@@ -190,7 +190,7 @@ impl<'a> Checker<'a, '_> {
                     if matches!(value.kind, ExprKind::Select(_)) { ExprKind::Select } else { ExprKind::Conditional };
                 return self.converted(Expr { kind: choose(self.alloc(operands)), ty, loc }, to);
             }
-            (ExprKind::HeapEntry(index), _) => ExprKind::HeapEntry(index),
+            _ if self.is_heap_entry(from) => ExprKind::HeapEntry(self.alloc(value)),
             _ => match (from, to) {
                 (Type::Record(derived), Type::Record(base)) if self.bases_between(derived, base).is_some() => {
                     return self.as_base(value, base);
@@ -199,8 +199,6 @@ impl<'a> Checker<'a, '_> {
                     let contents = self.view_contents(value);
                     return self.converted(contents, to);
                 }
-                (Type::Object(_), Type::Object(_)) => return value,
-                (Type::Array(_), _) if self.is_unbounded(to) => return value,
                 _ => ExprKind::Convert(self.alloc(value)),
             },
         };

@@ -26,7 +26,10 @@ impl<'a> Checker<'a, '_> {
                 loc,
             ),
             Written::Float(value, suffix) => {
-                let scalar = self.float_literal_type(suffix);
+if matches!(suffix, FloatSuffix::Sized(_)) && self.options.version < Version::V202x {
+ self.warn("hlsl-202x-extensions", loc, "a float's width as its suffix is an extension of HLSL 202x"); }
+ if suffix == FloatSuffix::Sized(16) && !self.options.target.native_16bit { return self.fail(loc, "`f16` needs `-enable-16bit-types`"); }
+ let scalar = self.float_literal_type(suffix);
                 constant(Type::of(scalar), Number::Float(value).convert(Scalar::Double, scalar), loc)
             }
             Written::Bool(value) => constant(Type::BOOL, Number::Int(value.into()), loc),
@@ -71,7 +74,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn integer_literal_type(&self, value: u64, is_unsigned: bool, longs: u8, is_decimal: bool) -> Scalar {
-        let is_wide = longs > 0 || value > u32::MAX.into();
+        let is_wide = longs > 1 || value > u32::MAX.into();
         match (is_unsigned, is_wide) {
             (true, false) => Scalar::UInt,
             (true, true) => Scalar::UInt64,
@@ -86,8 +89,8 @@ impl<'a> Checker<'a, '_> {
     fn float_literal_type(&self, suffix: FloatSuffix) -> Scalar {
         match suffix {
             FloatSuffix::None if self.options.version < Version::V202x => Scalar::LiteralFloat,
-            FloatSuffix::Half if self.options.target.native_16bit => Scalar::Float16,
-            FloatSuffix::Double => Scalar::Double,
+            FloatSuffix::Half | FloatSuffix::Sized(16) if self.options.target.native_16bit => Scalar::Float16,
+            FloatSuffix::Double | FloatSuffix::Sized(64) => Scalar::Double,
             _ => Scalar::Float,
         }
     }
@@ -166,7 +169,7 @@ impl<'a> Checker<'a, '_> {
     /// As in a structured buffer.
     fn size_and_alignment(&self, ty: Type) -> (u32, u32) {
         match self.program.underlying(ty) {
-            Type::Numeric(scalar, shape) => (scalar.size() * Shape::count(shape), scalar.size()),
+            Type::Numeric(scalar, shape) => { let size = scalar.size(self.options.target.native_16bit); (size * Shape::count(shape), size) }
             _ if self.program.contents(ty).numbers == 0 => (0, 1),
             Type::Array(array) => {
                 let array = self.program.array(array);

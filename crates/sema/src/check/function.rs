@@ -27,7 +27,8 @@ impl<'a> Checker<'a, '_> {
             return self.error(name.loc, "a function cannot be defined inside another");
         }
         let Some(owner) = self.qualifying_scope(written.path.is_global, written.path.qualifiers) else { return };
-        let position = self.scopes.enter(owner.unwrap_or(self.scopes.current));
+        let (is_local, here) = (self.scopes.is_local(), self.scopes.current);
+ let position = self.scopes.enter(owner.unwrap_or(if is_local { self.scopes.enclosing_namespace() } else { here }));
         let function = self.signature(written);
         if let Some(id) = self.declare_function(function, written, owner.is_some()) {
             self.schedule_body(id, written);
@@ -77,6 +78,7 @@ impl<'a> Checker<'a, '_> {
             qualifiers: self.scopes.table[self.scopes.current].path,
             result,
             params: self.slice(&params),
+            owner,
             receiver: owner.filter(|_| !result.has(Modifiers::STATIC)),
             is_const: written.is_const,
             decorations,
@@ -117,6 +119,10 @@ impl<'a> Checker<'a, '_> {
             );
         } else {
             ty.modifiers |= Modifiers::IN;
+        }
+        let is_stream = self.program.as_object(ty.ty).is_some_and(|object| object.kind.stream_primitive().is_some());
+        if is_stream && !ty.modifiers.contains(Modifiers::IN | Modifiers::OUT) {
+            self.error(name.loc, "a stream must be an `inout` parameter");
         }
         let is_open_data = self.is_unbounded(ty.ty) && self.program.contents(ty.ty).objects == 0;
         if matches!(ty.ty, Type::Void | Type::String) || is_open_data {
@@ -260,11 +266,12 @@ impl<'a> Checker<'a, '_> {
             self.require_complete(ty.ty, name.loc);
             self.declare(name, Entity::Variable(param));
         }
+        let errors_before = self.diagnostics.error_count();
         let statements = self.statements(statements);
         self.program.functions[id].body = Some((statements, end));
         self.check_outputs(params);
-        if !self.body.has_return && !matches!(result.ty, Type::Void | Type::Error) {
-            self.warn("return-type", end, format!("`{}` never returns a value", self.text(name.symbol)));
+        if !matches!(result.ty, Type::Void | Type::Error) && self.diagnostics.error_count() == errors_before && self.can_finish(statements) {
+            self.warn("return-type", end, format!("`{}` can end without returning a value", self.text(name.symbol)));
         }
         self.body = outer;
         self.scopes.close_block(block);

@@ -12,7 +12,8 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn initializer(&mut self, written: &'a ast::Expr<'a>, mut ty: Type) -> Expr<'a> {
         if !matches!(written.kind, ast::ExprKind::List(_)) {
             let value = self.expression(written);
-            return self.convert(value, ty);
+            let takes_length = self.is_unbounded(ty) && self.conversion_cost(value.ty, ty).is_some();
+            return if takes_length { value } else { self.convert(value, ty) };
         }
         let mut items = Vec::new();
         self.flatten_list(written, &mut items);
@@ -50,12 +51,9 @@ impl<'a> Checker<'a, '_> {
                 self.cast(value, ty, loc)
             }
             (Type::Numeric(..), _) => self.construct(ty, args, loc),
-            (Type::Record(_) | Type::Array(_) | Type::Object(_), &[value])
-                if self.conversion_cost(value.ty, ty).is_some() =>
-            {
-                self.converted(value, ty)
-            }
-            _ => {
+            (Type::Record(_) | Type::Array(_) | Type::Object(_), &[value]) => self.cast(value, ty, loc),
+            (_, []) if self.program.as_object(ty).is_some_and(|object| object.kind == ObjectKind::RayQuery) => Expr { kind: ExprKind::Absent, ty, loc },
+_ => {
                 self.fail(loc, format!("`{}` has no constructor: use an initialiser list or a cast", self.describe(ty)))
             }
         }

@@ -182,8 +182,12 @@ impl<'a> Checker<'a, '_> {
             && !(0..length.into()).contains(&position)
         {
             let message = format!("the index {} is out of bounds for `{}`", position as i32, self.describe(base.ty));
-            // A template's instance may guard the access with a condition on its arguments.
-            if self.templates.depth == 0 {
+            // DXC lets these pass: a template may guard the access, and C has used `member[1]` for any length.
+            let is_tolerated = self.templates.depth > 0
+                || base.ty.is_matrix()
+                || self.options.version == Version::V2016
+                || length == 1 && matches!(base.kind, ExprKind::Field(..));
+            if !is_tolerated {
                 return self.fail(index.loc, message);
             }
         }

@@ -6,6 +6,7 @@ mod call;
 mod conversion;
 mod deduction;
 mod expression;
+mod flow;
 mod function;
 mod initializer;
 mod member;

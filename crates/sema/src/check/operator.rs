@@ -192,7 +192,7 @@ impl<'a> Checker<'a, '_> {
     fn common_type(&self, a: Type, b: Type, condition: Shape) -> Option<Type> {
         match (self.program.underlying(a), self.program.underlying(b)) {
             (Type::Error, _) | (_, Type::Error) => Some(Type::Error),
-            _ if a == b && condition.count() == 1 => Some(a).filter(|_| !self.is_heap_entry(a)),
+            _ if a == b && condition.count() == 1 => Some(a),
             (Type::Numeric(a, a_shape), Type::Numeric(b, b_shape)) => {
                 let shape = common_shape(a_shape, b_shape)?;
                 Some(Type::Numeric(
@@ -206,7 +206,7 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    fn is_heap_entry(&self, ty: Type) -> bool {
+    pub(super) fn is_heap_entry(&self, ty: Type) -> bool {
         self.program
             .as_object(ty)
             .is_some_and(|object| matches!(object.kind, crate::types::ObjectKind::HeapEntry { .. }))

@@ -86,8 +86,8 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn is_partial_view(&self, whole: Type, part: Type) -> bool {
-        whole.scalar().is_some()
-            && whole.scalar() == part.scalar()
-            && self.program.contents(part).numbers <= self.program.contents(whole).numbers
+        let (given, taken) = (self.program.contents(whole), self.program.contents(part));
+        let fits = taken.objects == 0 && given.objects == 0 && taken.numbers <= given.numbers;
+        fits && (whole.scalar().is_none() || part.scalar().is_some()) && self.leaves(whole).zip(self.leaves(part)).all(|(a, b)| a == b)
     }
 }

@@ -6,6 +6,7 @@ use hlslc_syntax::symbols;
 
 use super::Checker;
 use super::scope::{Entity, ScopeId, ScopeKind, Scopes};
+use super::template::Argument;
 use crate::builtins::functions::FUNCTIONS;
 use crate::builtins::{Builtin, names, overloads};
 use crate::scalar::Scalar;
@@ -21,6 +22,7 @@ impl<'a> Checker<'a, '_> {
                 self.table_entry(&format!("vk::{}", self.text(symbol)))?
             }
             [symbols::DX] => self.table_entry(&format!("dx::{}", self.text(symbol)))?,
+            [symbols::STD] if self.text(symbol) == "is_same" => Entity::IsSame,
             _ => return None,
         };
         self.scopes.insert(scope, symbol, entity);
@@ -32,6 +34,7 @@ impl<'a> Checker<'a, '_> {
         match entity {
             Entity::Functions(own, _) => own.is_empty(),
             Entity::Object(_) => self.text(symbol) == "sampler",
+ Entity::IsSame => true,
             _ => false,
         }
     }
@@ -49,7 +52,8 @@ impl<'a> Checker<'a, '_> {
             "ResourceDescriptorHeap" => Entity::Heap { of_samplers: false },
             "SamplerDescriptorHeap" => Entity::Heap { of_samplers: true },
             "vk" if !self.options.target.is_spirv() => return None,
-            "vk" | "dx" => Entity::Namespace(
+            "SubpassInput" | "SubpassInputMS" if self.options.target.is_spirv() => self.table_entry(&format!("vk::{name}"))?,
+"vk" | "dx" | "std" => Entity::Namespace(
                 self.within(Scopes::GLOBAL, |this| this.new_scope(ScopeKind::Namespace, Some(symbol))),
             ),
             _ if names::is_flag_type(name) => Entity::Type(Type::UINT.into()),
@@ -72,12 +76,10 @@ impl<'a> Checker<'a, '_> {
         class.or_else(|| constant().map(|&(_, value)| Entity::Constant(Type::UINT, value.into())))
     }
 
-    /// With 16-bit types, `half` and the minimum precisions become them. Without, they do not exist.
+    /// With 16-bit types, `half` is one of them. Without, they do not exist.
     pub(super) fn available_scalar(&self, scalar: Scalar) -> Option<Scalar> {
         Some(match (scalar, self.options.target.native_16bit) {
-            (Scalar::Half | Scalar::Min10Float | Scalar::Min16Float, true) => Scalar::Float16,
-            (Scalar::Min12Int | Scalar::Min16Int, true) => Scalar::Int16,
-            (Scalar::Min16UInt, true) => Scalar::UInt16,
+            (Scalar::Half, true) => Scalar::Float16,
             (Scalar::Float16 | Scalar::Int16 | Scalar::UInt16, false) => return None,
             _ => scalar,
         })
@@ -92,6 +94,19 @@ impl<'a> Checker<'a, '_> {
         }
         self.record_states[record].is_complete = true;
         Type::Record(record)
+    }
+
+    /// `std::is_same<A, B>`, which DXC declares without any header.
+    pub(super) fn is_same(&mut self, args: &[Argument], loc: Loc) -> Option<Entity<'a>> {
+        let [Argument::Type(a), Argument::Type(b)] = args else {
+            self.error(loc, "`is_same` takes two types");
+            return None;
+        };
+        let record = self.within(Scopes::GLOBAL, |this| this.new_record(Name { symbol: symbols::EMPTY, loc }, "std::is_same".into()));
+        let value = self.program.names.intern("value");
+        self.scopes.insert(self.record_states[record].scope, value, Entity::Constant(Type::BOOL, (a.ty == b.ty).into()));
+        self.record_states[record].is_complete = true;
+        Some(Entity::Type(Type::Record(record).into()))
     }
 
     /// The intrinsics that a function declared in the current scope overloads.

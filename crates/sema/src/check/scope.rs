@@ -30,6 +30,7 @@ pub(super) enum Entity<'a> {
     /// Of a struct, an alias or a variable.
     Template(TemplateId),
     Vector,
+    IsSame,
     Matrix,
     Object(&'static ObjectClass),
     Heap {
@@ -125,6 +126,10 @@ impl<'a> Scopes<'a> {
     pub fn home_namespace(&self, scope: ScopeId) -> Option<ScopeId> {
         let mut chain = std::iter::successors(Some(scope), |&scope| self.table[scope].parent);
         chain.find(|&scope| self.table[scope].kind == ScopeKind::Namespace).filter(|&scope| scope != Self::GLOBAL)
+    }
+
+    pub fn enclosing_namespace(&self) -> ScopeId {
+        self.home_namespace(self.current).unwrap_or(Self::GLOBAL)
     }
 
     /// Goes to a scope outside any function.

@@ -24,7 +24,6 @@ pub(super) struct Body<'a> {
     in_switch: bool,
     /// A later `case` can skip what is declared here.
     pub is_in_switch_scope: bool,
-    pub has_return: bool,
     pub initializing: Option<VariableId>,
     /// Before HLSL 2021, a `for` declares its counter in the block around it.
     pub leaked_counters: FxHashSet<VariableId>,
@@ -239,7 +238,6 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn return_statement(&mut self, written: Option<&'a ast::Expr<'a>>, loc: Loc) -> Stmt<'a> {
-        self.body.has_return = true;
         let value = match (written.map(|value| self.expression(value)), self.body.result.unwrap_or(Type::Error)) {
             (None, Type::Void | Type::Error) => return Stmt::Return(None, loc),
             (None, result) => self.fail(loc, format!("the function must return `{}`", self.describe(result))),

@@ -437,7 +437,7 @@ impl<'a> Checker<'a, '_> {
             self.templates.depth = depth;
             if let Some((id, arguments)) = self.templates.function_origins.remove(&function) {
                 self.pending_bodies[function] = self.template_body(function, id, &arguments, loc);
-            } else if let Some(record) = self.program.functions[function].receiver
+            } else if let Some(record) = self.program.functions[function].owner
                 && let Some((id, _)) = self.record_states[record].origin
                 && self.program.functions[function].body.is_none()
                 && self.pending_bodies[function].is_none()

@@ -19,7 +19,7 @@ const LONG_VECTOR_LIMIT: i64 = 1024;
 
 /// The modifiers that a typedef or a template argument carries along.
 const PART_OF_TYPE: Modifiers =
-    Modifiers::CONST.union(Modifiers::MATRIX_ORDER).union(Modifiers::NORMALIZED).union(Modifiers::COHERENCE);
+    Modifiers::CONST.union(Modifiers::PRECISE).union(Modifiers::MATRIX_ORDER).union(Modifiers::NORMALIZED).union(Modifiers::COHERENCE);
 
 impl<'a> Checker<'a, '_> {
     /// The type of something that takes up space.
@@ -90,6 +90,7 @@ impl<'a> Checker<'a, '_> {
             Entity::Matrix => return self.numeric_template(&args, 2, loc),
             Entity::Object(class) => return self.object_template(class, &args, loc).map(Qualified::from),
             Entity::Template(template) => self.instantiate(template, &args, loc)?,
+ Entity::IsSame => self.is_same(&args, loc)?,
             Entity::Type(_) => {
                 self.error(loc, format!("`{}` takes no template arguments", self.text(segment.name.symbol)));
                 return None;
@@ -226,7 +227,7 @@ impl<'a> Checker<'a, '_> {
             (Params::Texel, &[Of(element), Value(count)]) if is_multisampled => {
                 (object.element, object.constants[0]) = (element, count as u32)
             }
-            (Params::Patch, &[Of(element), Value(count @ 0..=32)]) => {
+            (Params::Patch, &[Of(element), Value(count @ 0..=32)]) if count > 0 || class.kind != crate::types::ObjectKind::InputPatch => {
                 (object.element, object.constants[0]) = (element, count as u32)
             }
             (Params::Constants, &[Value(first)]) => object.constants[0] = first as u32,
@@ -267,12 +268,12 @@ impl<'a> Checker<'a, '_> {
                 Type::Numeric(_, Shape::Matrix(..)) | Type::Array(_) | Type::Record(_) | Type::Object(_) | Type::String,
             ) => Some("a texel is a scalar or a vector"),
             (Params::Texel, Type::Numeric(scalar, shape))
-                if shape.count() > 4 || scalar.size() * shape.count() > 16 =>
+                if shape.count() > 4 || scalar.size(self.options.target.native_16bit) * shape.count() > 16 =>
             {
                 Some("a texel is at most four 32-bit values")
             }
             (Params::Record, _) if !matches!(element, Type::Record(_)) => Some("it needs a struct"),
-            _ if contents.objects > 0 && !is_buffer => Some("it contains an object"),
+            _ if contents.objects > 0 && !(is_buffer && self.options.target.is_spirv()) => Some("it contains an object"),
             _ => None,
         }
     }

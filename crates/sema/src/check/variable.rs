@@ -46,7 +46,7 @@ impl<'a> Checker<'a, '_> {
 
     fn typedefs(&mut self, declaration: &'a ast::Declaration<'a>) {
         let base = self.lazy_type(&declaration.ty);
-        let of_types = Modifiers::TYPEDEF | Modifiers::UNSIGNED | Modifiers::VOLATILE | base.modifiers;
+        let of_types = Modifiers::TYPEDEF | Modifiers::UNSIGNED | Modifiers::VOLATILE | Modifiers::INTERPOLATION | base.modifiers;
         self.forbid(declaration.ty.modifiers, !of_types, "a typedef", declaration.ty.loc);
         for declarator in declaration.declarators {
             if declarator.initializer.is_some() || !declarator.annotations.is_empty() {
@@ -128,9 +128,6 @@ impl<'a> Checker<'a, '_> {
             _ if storage == Storage::GroupShared && self.program.contents(ty.ty).objects > 0 => {
                 Some("`groupshared` memory cannot hold objects")
             }
-            _ if storage == Storage::Local && ty.has(Modifiers::CONST) && declarator.initializer.is_none() => {
-                Some("a `const` variable needs an initialiser")
-            }
             _ => None,
         };
         if let Some(problem) = problem {
@@ -174,7 +171,7 @@ impl<'a> Checker<'a, '_> {
         let wanted = class.register_letter();
         if let Some(Register { slot: Some((letter, _)), loc, .. }) = register
             && letter != wanted
-            && !(self.options.target.is_spirv() && class == ResourceClass::Sampler)
+            && !self.options.target.is_spirv() && (class, letter) != (ResourceClass::Sampler, 't')
         {
             self.error(loc, format!("this resource needs a `{wanted}` register, not a `{letter}` register"));
         }

@@ -60,17 +60,14 @@ fn number(text: &str) -> Result<ExprKind<'static>, &'static str> {
 }
 
 fn float(text: &str) -> Option<ExprKind<'static>> {
-    let suffix = match text.as_bytes().last()? {
-        _ if text.ends_with("#INF") => FloatSuffix::None,
-        b'h' | b'H' => FloatSuffix::Half,
-        b'f' | b'F' => FloatSuffix::Float,
-        b'l' | b'L' => FloatSuffix::Double,
-        _ => FloatSuffix::None,
-    };
-    let digits = if suffix == FloatSuffix::None { text } else { &text[..text.len() - 1] };
+    use FloatSuffix::{Double, Float, Half, Sized};
+    const SUFFIXES: [(&str, FloatSuffix); 7] =
+        [("", FloatSuffix::None), ("f", Float), ("h", Half), ("l", Double), ("f16", Sized(16)), ("f32", Sized(32)), ("f64", Sized(64))];
+    let (digits, suffix) = text.split_at(text.find("#INF").map(|at| at + 4).or(text.find(['f', 'F', 'h', 'H', 'l', 'L'])).unwrap_or(text.len()));
+    let (_, suffix) = SUFFIXES.into_iter().find(|(spelling, _)| spelling.eq_ignore_ascii_case(suffix))?;
     let value = match suffix {
         _ if digits == "1.#INF" => f64::INFINITY,
-        FloatSuffix::Float => digits.parse::<f32>().ok()?.into(),
+        Float | Sized(32) => digits.parse::<f32>().ok()?.into(),
         _ => digits.parse().ok()?,
     };
     Some(ExprKind::Float(value, suffix))

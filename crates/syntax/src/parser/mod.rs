@@ -24,13 +24,14 @@ pub const NESTING_LIMIT: u32 = 1024;
 
 /// `tokens` ends with [`TokenKind::End`]. `built_in` says what a name means when nothing declares it.
 pub fn parse<'a>(
-    tokens: Vec<Token>,
+    mut tokens: Vec<Token>,
     names: &mut Names,
     version: Version,
     built_in: fn(&str) -> NameKind,
     arena: &'a Bump,
     diagnostics: &mut Diagnostics,
 ) -> &'a [Decl<'a>] {
+    let pragmas = take_pragmas(&mut tokens);
     let kinds = NameKinds::new(names.count(), built_in);
     let mut parser = Parser {
         tokens,
@@ -42,9 +43,23 @@ pub fn parse<'a>(
         kinds,
         depth: 0,
         in_template_args: false,
-        pragma_row_major: None,
+        pragmas,
     };
     parser.declarations(TokenKind::End)
+}
+
+/// A pragma may stand between any two tokens.
+fn take_pragmas(tokens: &mut Vec<Token>) -> Vec<(usize, bool)> {
+    let (mut pragmas, mut kept) = (Vec::new(), 0);
+    tokens.retain(|token| {
+        let is_pragma = token.kind == TokenKind::PackMatrix;
+        if is_pragma {
+            pragmas.push((kept, token.symbol == symbols::ROW_MAJOR));
+        }
+        kept += usize::from(!is_pragma);
+        !is_pragma
+    });
+    pragmas
 }
 
 /// The error has been reported.
@@ -63,7 +78,8 @@ struct Parser<'a, 'p> {
     depth: u32,
     /// A `>` closes a list here, and is no operator.
     in_template_args: bool,
-    pragma_row_major: Option<bool>,
+    /// The position of the token after each `#pragma pack_matrix`, and whether it says `row_major`.
+    pragmas: Vec<(usize, bool)>,
 }
 
 impl<'a> Parser<'a, '_> {
@@ -192,7 +208,7 @@ impl<'a> Parser<'a, '_> {
     fn describe(&self, token: Token) -> String {
         match token.kind {
             TokenKind::End => "the end of the file".into(),
-            TokenKind::PackMatrix => "`#pragma pack_matrix`".into(),
+            
             TokenKind::Name if symbols::is_reserved(token.symbol) => {
                 format!("the keyword `{}`", &self.names[token.symbol])
             }
@@ -244,11 +260,9 @@ impl<'a> Parser<'a, '_> {
         Ok(())
     }
 
-    fn eat_pragma(&mut self) -> bool {
-        let found = self.at(TokenKind::PackMatrix);
-        if found {
-            self.pragma_row_major = Some(self.advance().symbol == symbols::ROW_MAJOR);
-        }
-        found
+    /// What the latest `#pragma pack_matrix` says.
+    fn pragma_row_major(&self) -> Option<bool> {
+        let earlier = &self.pragmas[..self.pragmas.partition_point(|&(position, _)| position < self.position)];
+        earlier.last().map(|&(_, row_major)| row_major)
     }
 }

@@ -30,7 +30,7 @@ impl<'a> Parser<'a, '_> {
 
     fn statement(&mut self) -> Parsed<Stmt<'a>> {
         self.nested(|parser| {
-            while parser.eat_pragma() && !parser.at(TokenKind::RBrace) {}
+            
             let attributes = parser.attributes()?;
             let loc = parser.peek().loc;
             let statement = Stmt { kind: parser.statement_kind(attributes)?, loc };
@@ -46,9 +46,7 @@ impl<'a> Parser<'a, '_> {
         match token.kind {
             TokenKind::LBrace => return Ok(StmtKind::Block(self.block()?.0)),
             TokenKind::Semicolon if self.eat(TokenKind::Semicolon) => return Ok(StmtKind::Empty),
-            TokenKind::RBrace if self.tokens[self.position - 1].kind == TokenKind::PackMatrix => {
-                return Ok(StmtKind::Empty);
-            }
+            
             _ => {}
         }
         let kind = match token.symbol {
@@ -178,7 +176,7 @@ impl<'a> Parser<'a, '_> {
     pub(super) fn declarations(&mut self, end: TokenKind) -> &'a [Decl<'a>] {
         let (mut declarations, depth) = (Vec::new(), self.depth);
         while !self.at(end) && !self.at(TokenKind::End) {
-            if self.eat(TokenKind::Semicolon) || self.eat_pragma() {
+            if self.eat(TokenKind::Semicolon) {
                 continue;
             }
             let start = self.position;

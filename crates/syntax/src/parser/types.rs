@@ -68,8 +68,8 @@ impl<'a> Parser<'a, '_> {
     /// Whether the token is a word that only a type can start with.
     #[inline]
     pub(super) fn type_keyword_at(&self, position: usize) -> bool {
-        use symbols::{CLASS, DECLTYPE, ENUM, INTERFACE, STRUCT, TYPENAME};
-        matches!(self.token_at(position).symbol, STRUCT | CLASS | INTERFACE | ENUM | TYPENAME | DECLTYPE)
+        use symbols::{CLASS, DECLTYPE, ENUM, GNU_DECLTYPE, INTERFACE, STRUCT, TYPENAME};
+        matches!(self.token_at(position).symbol, STRUCT | CLASS | INTERFACE | ENUM | TYPENAME | DECLTYPE | GNU_DECLTYPE)
             || self.modifier_at(position).is_some()
     }
 
@@ -239,7 +239,7 @@ impl<'a> Parser<'a, '_> {
         let kind = match self.peek().symbol {
             symbols::STRUCT | symbols::CLASS | symbols::INTERFACE => self.nested(Self::record)?,
             symbols::ENUM => self.nested(Self::enumeration)?,
-            symbols::DECLTYPE => {
+            symbols::DECLTYPE | symbols::GNU_DECLTYPE => {
                 self.advance();
                 let operand = self.parenthesized()?;
                 TypeKind::Decltype(self.alloc(operand))
@@ -264,7 +264,7 @@ impl<'a> Parser<'a, '_> {
         if matches!(self.peek().kind, TokenKind::Star | TokenKind::Amp | TokenKind::AmpAmp) {
             return Err(self.fail(self.peek().loc, "HLSL has no pointers or references"));
         }
-        Ok(TypeName { kind, modifiers, pragma_row_major: self.pragma_row_major, dimensions: &[], loc })
+        Ok(TypeName { kind, modifiers, pragma_row_major: self.pragma_row_major(), dimensions: &[], loc })
     }
 
     fn at_type_name(&mut self) -> bool {
