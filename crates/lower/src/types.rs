@@ -11,7 +11,11 @@ use crate::Unit;
 
 pub(crate) fn scalar_type(cx: &Context, scalar: Scalar) -> ir::Type {
     // Vulkan has no types of minimum precision.
-    let bits = if scalar.is_min_precision() && cx.target.is_spirv() && !cx.target.native_16bit { 32 } else { scalar.concrete().bits() };
+    let bits = if scalar.is_min_precision() && cx.target.is_spirv() && !cx.target.native_16bit {
+        32
+    } else {
+        scalar.concrete().bits()
+    };
     match (bits, scalar.is_float()) {
         (1, _) => ir::Type::BOOL,
         (..=16, false) => ir::Type::I16,

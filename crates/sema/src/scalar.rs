@@ -93,7 +93,11 @@ impl Scalar {
 
     /// Bytes in a buffer.
     pub fn size(self, native_16bit: bool) -> u32 {
-        if self == Self::Bool || self.is_min_precision() && !native_16bit { 4 } else { self.concrete().bits().max(16) / 8 }
+        if self == Self::Bool || self.is_min_precision() && !native_16bit {
+            4
+        } else {
+            self.concrete().bits().max(16) / 8
+        }
     }
 
     /// The type in which an operator works on these two.

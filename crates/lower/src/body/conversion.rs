@@ -44,13 +44,16 @@ impl Body<'_, '_, '_> {
         match (self.unit.program.underlying(from), self.unit.program.underlying(to)) {
             (from, to) if from == to => value,
             (_, Type::Void) => value,
- (Type::Object(_), Type::Object(_)) => self.retype_handles(value, to),
- (Type::Array(_), Type::Array(array)) if self.unit.program.array(array).length == 0 => self.retype_handles(value, to),
- (Type::Array(source), Type::Array(target)) if self.unit.program.array(source).length == 0 => {
-    let first: ir::Args = (0..self.unit.program.array(target).length).map(|index| self.b.extract(value, index)).collect();
-    let ty = self.ir_type(to);
-    self.b.construct(ty, &first)
- }
+            (Type::Object(_), Type::Object(_)) => self.retype_handles(value, to),
+            (Type::Array(_), Type::Array(array)) if self.unit.program.array(array).length == 0 => {
+                self.retype_handles(value, to)
+            }
+            (Type::Array(source), Type::Array(target)) if self.unit.program.array(source).length == 0 => {
+                let first: ir::Args =
+                    (0..self.unit.program.array(target).length).map(|index| self.b.extract(value, index)).collect();
+                let ty = self.ir_type(to);
+                self.b.construct(ty, &first)
+            }
             (Type::Numeric(from, from_shape), Type::Numeric(to, to_shape)) if from_shape.count() == 1 => {
                 let scalar = self.scalars(value)[0];
                 let scalar = self.convert_scalars(scalar, from, to, Shape::Scalar);
@@ -73,9 +76,12 @@ impl Body<'_, '_, '_> {
         let ty = self.ir_type(to);
         match self.b.func.inst(value) {
             _ if ty == self.b.type_of(value) => value,
-            Some(ir::Inst { op: op @ (ir::Op::Handle(_) | ir::Op::HeapHandle(_)), args, .. }) => self.b.append(*op, ty, &[args[0]]),
+            Some(ir::Inst { op: op @ (ir::Op::Handle(_) | ir::Op::HeapHandle(_)), args, .. }) => {
+                self.b.append(*op, ty, &[args[0]])
+            }
             _ => {
-                let message = format!("only a global resource can be converted to `{}`", self.unit.program.describe(to));
+                let message =
+                    format!("only a global resource can be converted to `{}`", self.unit.program.describe(to));
                 self.fail(self.b.loc, message, to)
             }
         }

@@ -97,7 +97,10 @@ impl Body<'_, '_, '_> {
                     operand.ty.shape().zip(ty.shape()).map(|(from, to)| super::conversion::source_lanes(from, to));
                 self.lanes(base, lanes.into_iter().flatten().collect(), ty)
             }
-            ExprKind::Convert(operand) if matches!(operand.ty, Type::Array(_) | Type::Record(_)) && self.unit.program.contents(ty).objects == 0 => {
+            ExprKind::Convert(operand)
+                if matches!(operand.ty, Type::Array(_) | Type::Record(_))
+                    && self.unit.program.contents(ty).objects == 0 =>
+            {
                 Place { kind: PlaceKind::Prefix(Box::new(self.place(operand))), ty }
             }
             _ => Place::value(self.value(expr), ty),
@@ -201,7 +204,10 @@ impl Body<'_, '_, '_> {
                 self.compose(ty, &scalars)
             }
             PlaceKind::Bits(member, bits) => self.read_bits(member, *bits),
-            PlaceKind::Prefix(whole) => { let value = self.read(whole); self.convert(value, whole.ty, place.ty) }
+            PlaceKind::Prefix(whole) => {
+                let value = self.read(whole);
+                self.convert(value, whole.ty, place.ty)
+            }
         }
     }
 
@@ -219,7 +225,11 @@ impl Body<'_, '_, '_> {
                 self.write(whole, new);
             }
             PlaceKind::Lanes(whole, lanes) => self.write_lanes(whole, lanes, value),
- PlaceKind::Prefix(whole) => { let old = self.read(whole); let new = self.overwrite((old, whole.ty), (value, place.ty)); self.write(whole, new); }
+            PlaceKind::Prefix(whole) => {
+                let old = self.read(whole);
+                let new = self.overwrite((old, whole.ty), (value, place.ty));
+                self.write(whole, new);
+            }
             PlaceKind::Bits(member, bits) => {
                 let (storage, _) = self.bit_storage(member);
                 let old = self.read(&storage);

@@ -64,8 +64,10 @@ impl Unit<'_, '_> {
         }
         let own_root_signature = attributes.get(Kind::RootSignature).map(|text| (text.text().into(), text.loc));
         if let Some((_, loc)) = own_root_signature.as_ref().filter(|_| stage.is_ray_tracing()) {
- self.diagnostics.error(*loc, "a ray tracing shader takes its root signatures from subobjects, not from an attribute"); }
- entry.root_signature = self.options.root_signature.clone().or(own_root_signature);
+            self.diagnostics
+                .error(*loc, "a ray tracing shader takes its root signatures from subobjects, not from an attribute");
+        }
+        entry.root_signature = self.options.root_signature.clone().or(own_root_signature);
         entry.early_depth_stencil = attributes.has(Kind::EarlyDepthStencil);
         entry.wave_ops_include_helper_lanes = attributes.has(Kind::WaveOpsIncludeHelperLanes);
         let modes = attributes.0.iter().filter(|attribute| attribute.kind.is_vulkan_execution_mode());

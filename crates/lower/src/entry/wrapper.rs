@@ -339,7 +339,8 @@ impl Body<'_, '_, '_> {
             (&mut mesh.max_primitives, Rate::Primitive)
         };
         if length > MESH_OUTPUT_LIMIT {
- return Err("at most 256 vertices and 256 primitives"); }
+            return Err("at most 256 vertices and 256 primitives");
+        }
         if ![0, length].contains(&std::mem::replace(count, length)) {
             return Err("arrays of one length for its vertices, and of one for its primitives and indices");
         }

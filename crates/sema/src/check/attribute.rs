@@ -45,7 +45,9 @@ impl<'a> Checker<'a, '_> {
         if !definition.subjects.contains(&subject) {
             let message = format!("`{name}` has no meaning here");
             match definition.subjects[0] {
- _ if matches!(subject, Subject::Loop | Subject::If | Subject::Switch | Subject::OtherStatement) => self.warn("misplaced-attributes", loc, message),
+                _ if matches!(subject, Subject::Loop | Subject::If | Subject::Switch | Subject::OtherStatement) => {
+                    self.warn("misplaced-attributes", loc, message)
+                }
                 Subject::Loop | Subject::If | Subject::Switch | Subject::OtherStatement => {
                     self.warn("attribute-statement", loc, message)
                 }

@@ -87,8 +87,9 @@ impl<'a> Checker<'a, '_> {
         let (overloads, builtins) = match (entity, object) {
             (None, _) => (&[][..], None),
             (Some(Entity::Functions(overloads, builtins)), _) => {
-                { let hides_builtins = object.is_some() || !overloads.is_empty() && (!path.qualifiers.is_empty() || self.are_members(overloads));
- (overloads, Some(if hides_builtins { &[] } else { *builtins })) }
+                let hides_builtins = object.is_some()
+                    || !overloads.is_empty() && (!path.qualifiers.is_empty() || self.are_members(overloads));
+                (overloads, Some(if hides_builtins { &[] } else { *builtins }))
             }
             (Some(entity), Some(object)) => return Err(self.member_entity(object, entity, &path.last)),
             (Some(entity @ (Entity::Variable(_) | Entity::Field(..) | Entity::Constant(..))), None) => {
@@ -138,7 +139,9 @@ impl<'a> Checker<'a, '_> {
     fn are_members(&self, overloads: &[Overload]) -> bool {
         match overloads.first() {
             Some(&Overload::Function(id)) => self.program.functions[id].owner.is_some(),
-            Some(&Overload::Template(id)) => matches!(self.scopes.table[self.templates.table[id].scope].kind, super::ScopeKind::Record(_)),
+            Some(&Overload::Template(id)) => {
+                matches!(self.scopes.table[self.templates.table[id].scope].kind, super::ScopeKind::Record(_))
+            }
             None => false,
         }
     }
@@ -188,7 +191,7 @@ impl<'a> Checker<'a, '_> {
         only_templates: bool,
     ) -> Expr<'a> {
         // As in DXC, an intrinsic that fits wins over the shader's own function of that name.
- if overloads.is_empty() || builtins.iter().any(|builtin| self.fits_builtin(call, builtin)) {
+        if overloads.is_empty() || builtins.iter().any(|builtin| self.fits_builtin(call, builtin)) {
             return self.builtin_call(call, builtins);
         }
         let mut best: Option<(Rank, FunctionId)> = None;
@@ -201,7 +204,7 @@ impl<'a> Checker<'a, '_> {
                 _ => (best, rival) = (Some((rank, id)), None),
             }
         }
-        
+
         match (best, rival) {
             (Some((_, id)), None) => self.function_call(call, id),
             (Some((_, id)), Some(rival)) => {
@@ -357,7 +360,10 @@ impl<'a> Checker<'a, '_> {
                 self.as_base(arg, base)
             }
             (Type::Numeric(_, from), Type::Numeric(_, to)) if from.count() > to.count() && to.count() > 1 => {
-                return self.fail(arg.loc, format!("an output of `{}` cannot fill `{}`", self.describe(param), self.describe(arg.ty)));
+                return self.fail(
+                    arg.loc,
+                    format!("an output of `{}` cannot fill `{}`", self.describe(param), self.describe(arg.ty)),
+                );
             }
             _ => arg,
         };

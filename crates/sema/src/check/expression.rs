@@ -26,10 +26,17 @@ impl<'a> Checker<'a, '_> {
                 loc,
             ),
             Written::Float(value, suffix) => {
-if matches!(suffix, FloatSuffix::Sized(_)) && self.options.version < Version::V202x {
- self.warn("hlsl-202x-extensions", loc, "a float's width as its suffix is an extension of HLSL 202x"); }
- if suffix == FloatSuffix::Sized(16) && !self.options.target.native_16bit { return self.fail(loc, "`f16` needs `-enable-16bit-types`"); }
- let scalar = self.float_literal_type(suffix);
+                if matches!(suffix, FloatSuffix::Sized(_)) && self.options.version < Version::V202x {
+                    self.warn(
+                        "hlsl-202x-extensions",
+                        loc,
+                        "a float's width as its suffix is an extension of HLSL 202x",
+                    );
+                }
+                if suffix == FloatSuffix::Sized(16) && !self.options.target.native_16bit {
+                    return self.fail(loc, "`f16` needs `-enable-16bit-types`");
+                }
+                let scalar = self.float_literal_type(suffix);
                 constant(Type::of(scalar), Number::Float(value).convert(Scalar::Double, scalar), loc)
             }
             Written::Bool(value) => constant(Type::BOOL, Number::Int(value.into()), loc),
@@ -169,7 +176,10 @@ if matches!(suffix, FloatSuffix::Sized(_)) && self.options.version < Version::V2
     /// As in a structured buffer.
     fn size_and_alignment(&self, ty: Type) -> (u32, u32) {
         match self.program.underlying(ty) {
-            Type::Numeric(scalar, shape) => { let size = scalar.size(self.options.target.native_16bit); (size * Shape::count(shape), size) }
+            Type::Numeric(scalar, shape) => {
+                let size = scalar.size(self.options.target.native_16bit);
+                (size * Shape::count(shape), size)
+            }
             _ if self.program.contents(ty).numbers == 0 => (0, 1),
             Type::Array(array) => {
                 let array = self.program.array(array);

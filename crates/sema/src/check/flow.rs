@@ -19,7 +19,11 @@ impl Exits {
     const FINISHES: Exits = Exits { finishes: true, breaks: false, continues: false };
 
     fn or(self, other: Exits) -> Exits {
-        Exits { finishes: self.finishes || other.finishes, breaks: self.breaks || other.breaks, continues: self.continues || other.continues }
+        Exits {
+            finishes: self.finishes || other.finishes,
+            breaks: self.breaks || other.breaks,
+            continues: self.continues || other.continues,
+        }
     }
 }
 
@@ -48,7 +52,13 @@ impl Checker<'_, '_> {
             Stmt::Break(_) => Exits { breaks: true, ..Exits::default() },
             Stmt::Continue(_) => Exits { continues: true, ..Exits::default() },
             Stmt::Expr(Expr { kind: ExprKind::Builtin(call), .. })
-                if matches!(call.builtin.lowering, Lowering::Op(Intrinsic::IgnoreHit | Intrinsic::AcceptHitAndEndSearch)) => Exits::default(),
+                if matches!(
+                    call.builtin.lowering,
+                    Lowering::Op(Intrinsic::IgnoreHit | Intrinsic::AcceptHitAndEndSearch)
+                ) =>
+            {
+                Exits::default()
+            }
             Stmt::Expr(_) | Stmt::Declare(_) | Stmt::Discard(_) => Exits::FINISHES,
             Stmt::If(statement) => match self.known_truth(&statement.condition) {
                 Some(truth) => self.exits(if truth { statement.then } else { statement.otherwise }),
@@ -69,8 +79,12 @@ impl Checker<'_, '_> {
     fn switch_exits(&self, statement: &Switch) -> Exits {
         // The labels are trusted to cover an enum, or a value that is known.
         let is_of_enum = matches!(statement.value.kind, ExprKind::Convert(Expr { ty: Type::Enum(_), .. }));
-        let is_covered = is_of_enum || self.program.evaluate(&statement.value).is_some() || statement.sections.iter().any(|section| section.is_default);
-        let all = statement.sections.iter().fold(Exits::FINISHES, |earlier, section| Exits { finishes: false, ..earlier }.or(self.exits(section.body)));
+        let is_covered = is_of_enum
+            || self.program.evaluate(&statement.value).is_some()
+            || statement.sections.iter().any(|section| section.is_default);
+        let all = statement.sections.iter().fold(Exits::FINISHES, |earlier, section| {
+            Exits { finishes: false, ..earlier }.or(self.exits(section.body))
+        });
         Exits { finishes: all.finishes || all.breaks || !is_covered, breaks: false, continues: all.continues }
     }
 }

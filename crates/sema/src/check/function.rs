@@ -28,7 +28,8 @@ impl<'a> Checker<'a, '_> {
         }
         let Some(owner) = self.qualifying_scope(written.path.is_global, written.path.qualifiers) else { return };
         let (is_local, here) = (self.scopes.is_local(), self.scopes.current);
- let position = self.scopes.enter(owner.unwrap_or(if is_local { self.scopes.enclosing_namespace() } else { here }));
+        let position =
+            self.scopes.enter(owner.unwrap_or(if is_local { self.scopes.enclosing_namespace() } else { here }));
         let function = self.signature(written);
         if let Some(id) = self.declare_function(function, written, owner.is_some()) {
             self.schedule_body(id, written);
@@ -270,7 +271,10 @@ impl<'a> Checker<'a, '_> {
         let statements = self.statements(statements);
         self.program.functions[id].body = Some((statements, end));
         self.check_outputs(params);
-        if !matches!(result.ty, Type::Void | Type::Error) && self.diagnostics.error_count() == errors_before && self.can_finish(statements) {
+        if !matches!(result.ty, Type::Void | Type::Error)
+            && self.diagnostics.error_count() == errors_before
+            && self.can_finish(statements)
+        {
             self.warn("return-type", end, format!("`{}` can end without returning a value", self.text(name.symbol)));
         }
         self.body = outer;

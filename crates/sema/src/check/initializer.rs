@@ -52,8 +52,10 @@ impl<'a> Checker<'a, '_> {
             }
             (Type::Numeric(..), _) => self.construct(ty, args, loc),
             (Type::Record(_) | Type::Array(_) | Type::Object(_), &[value]) => self.cast(value, ty, loc),
-            (_, []) if self.program.as_object(ty).is_some_and(|object| object.kind == ObjectKind::RayQuery) => Expr { kind: ExprKind::Absent, ty, loc },
-_ => {
+            (_, []) if self.program.as_object(ty).is_some_and(|object| object.kind == ObjectKind::RayQuery) => {
+                Expr { kind: ExprKind::Absent, ty, loc }
+            }
+            _ => {
                 self.fail(loc, format!("`{}` has no constructor: use an initialiser list or a cast", self.describe(ty)))
             }
         }

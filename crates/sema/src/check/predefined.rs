@@ -34,7 +34,7 @@ impl<'a> Checker<'a, '_> {
         match entity {
             Entity::Functions(own, _) => own.is_empty(),
             Entity::Object(_) => self.text(symbol) == "sampler",
- Entity::IsSame => true,
+            Entity::IsSame => true,
             _ => false,
         }
     }
@@ -52,8 +52,10 @@ impl<'a> Checker<'a, '_> {
             "ResourceDescriptorHeap" => Entity::Heap { of_samplers: false },
             "SamplerDescriptorHeap" => Entity::Heap { of_samplers: true },
             "vk" if !self.options.target.is_spirv() => return None,
-            "SubpassInput" | "SubpassInputMS" if self.options.target.is_spirv() => self.table_entry(&format!("vk::{name}"))?,
-"vk" | "dx" | "std" => Entity::Namespace(
+            "SubpassInput" | "SubpassInputMS" if self.options.target.is_spirv() => {
+                self.table_entry(&format!("vk::{name}"))?
+            }
+            "vk" | "dx" | "std" => Entity::Namespace(
                 self.within(Scopes::GLOBAL, |this| this.new_scope(ScopeKind::Namespace, Some(symbol))),
             ),
             _ if names::is_flag_type(name) => Entity::Type(Type::UINT.into()),
@@ -102,9 +104,15 @@ impl<'a> Checker<'a, '_> {
             self.error(loc, "`is_same` takes two types");
             return None;
         };
-        let record = self.within(Scopes::GLOBAL, |this| this.new_record(Name { symbol: symbols::EMPTY, loc }, "std::is_same".into()));
+        let record = self.within(Scopes::GLOBAL, |this| {
+            this.new_record(Name { symbol: symbols::EMPTY, loc }, "std::is_same".into())
+        });
         let value = self.program.names.intern("value");
-        self.scopes.insert(self.record_states[record].scope, value, Entity::Constant(Type::BOOL, (a.ty == b.ty).into()));
+        self.scopes.insert(
+            self.record_states[record].scope,
+            value,
+            Entity::Constant(Type::BOOL, (a.ty == b.ty).into()),
+        );
         self.record_states[record].is_complete = true;
         Some(Entity::Type(Type::Record(record).into()))
     }

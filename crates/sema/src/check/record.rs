@@ -205,7 +205,9 @@ impl<'a> Checker<'a, '_> {
     fn place_bits(&mut self, field: &mut Field, width: i64, previous: Option<Field>) {
         let loc = field.name.loc;
         let size = |ty| match self.program.underlying(ty) {
-            Type::Numeric(scalar, Shape::Scalar) if !scalar.is_float() => Some(8 * scalar.size(self.options.target.native_16bit) as u8),
+            Type::Numeric(scalar, Shape::Scalar) if !scalar.is_float() => {
+                Some(8 * scalar.size(self.options.target.native_16bit) as u8)
+            }
             _ => None,
         };
         let (capacity, previous_capacity) = (size(field.ty.ty), previous.and_then(|previous| size(previous.ty.ty)));
@@ -218,7 +220,8 @@ impl<'a> Checker<'a, '_> {
         }
         let mut bits = BitRange { start: 0, width: width as u8 };
         if let Some(Field { bits: Some(before), slot, .. }) = previous
-            && previous_capacity == Some(capacity) && before.width > 0
+            && previous_capacity == Some(capacity)
+            && before.width > 0
             && before.start + before.width + bits.width <= capacity
         {
             (bits.start, field.slot) = (before.start + before.width, slot);

@@ -18,8 +18,11 @@ const DEPTH_LIMIT: u32 = 256;
 const LONG_VECTOR_LIMIT: i64 = 1024;
 
 /// The modifiers that a typedef or a template argument carries along.
-const PART_OF_TYPE: Modifiers =
-    Modifiers::CONST.union(Modifiers::PRECISE).union(Modifiers::MATRIX_ORDER).union(Modifiers::NORMALIZED).union(Modifiers::COHERENCE);
+const PART_OF_TYPE: Modifiers = Modifiers::CONST
+    .union(Modifiers::PRECISE)
+    .union(Modifiers::MATRIX_ORDER)
+    .union(Modifiers::NORMALIZED)
+    .union(Modifiers::COHERENCE);
 
 impl<'a> Checker<'a, '_> {
     /// The type of something that takes up space.
@@ -90,7 +93,7 @@ impl<'a> Checker<'a, '_> {
             Entity::Matrix => return self.numeric_template(&args, 2, loc),
             Entity::Object(class) => return self.object_template(class, &args, loc).map(Qualified::from),
             Entity::Template(template) => self.instantiate(template, &args, loc)?,
- Entity::IsSame => self.is_same(&args, loc)?,
+            Entity::IsSame => self.is_same(&args, loc)?,
             Entity::Type(_) => {
                 self.error(loc, format!("`{}` takes no template arguments", self.text(segment.name.symbol)));
                 return None;
@@ -227,7 +230,9 @@ impl<'a> Checker<'a, '_> {
             (Params::Texel, &[Of(element), Value(count)]) if is_multisampled => {
                 (object.element, object.constants[0]) = (element, count as u32)
             }
-            (Params::Patch, &[Of(element), Value(count @ 0..=32)]) if count > 0 || class.kind != crate::types::ObjectKind::InputPatch => {
+            (Params::Patch, &[Of(element), Value(count @ 0..=32)])
+                if count > 0 || class.kind != crate::types::ObjectKind::InputPatch =>
+            {
                 (object.element, object.constants[0]) = (element, count as u32)
             }
             (Params::Constants, &[Value(first)]) => object.constants[0] = first as u32,
@@ -273,7 +278,9 @@ impl<'a> Checker<'a, '_> {
                 Some("a texel is at most four 32-bit values")
             }
             (Params::Record, _) if !matches!(element, Type::Record(_)) => Some("it needs a struct"),
-            _ if contents.objects > 0 && !(is_buffer && self.options.target.is_spirv()) => Some("it contains an object"),
+            _ if contents.objects > 0 && !(is_buffer && self.options.target.is_spirv()) => {
+                Some("it contains an object")
+            }
             _ => None,
         }
     }

@@ -46,7 +46,8 @@ impl<'a> Checker<'a, '_> {
 
     fn typedefs(&mut self, declaration: &'a ast::Declaration<'a>) {
         let base = self.lazy_type(&declaration.ty);
-        let of_types = Modifiers::TYPEDEF | Modifiers::UNSIGNED | Modifiers::VOLATILE | Modifiers::INTERPOLATION | base.modifiers;
+        let of_types =
+            Modifiers::TYPEDEF | Modifiers::UNSIGNED | Modifiers::VOLATILE | Modifiers::INTERPOLATION | base.modifiers;
         self.forbid(declaration.ty.modifiers, !of_types, "a typedef", declaration.ty.loc);
         for declarator in declaration.declarators {
             if declarator.initializer.is_some() || !declarator.annotations.is_empty() {
@@ -171,7 +172,8 @@ impl<'a> Checker<'a, '_> {
         let wanted = class.register_letter();
         if let Some(Register { slot: Some((letter, _)), loc, .. }) = register
             && letter != wanted
-            && !self.options.target.is_spirv() && (class, letter) != (ResourceClass::Sampler, 't')
+            && !self.options.target.is_spirv()
+            && (class, letter) != (ResourceClass::Sampler, 't')
         {
             self.error(loc, format!("this resource needs a `{wanted}` register, not a `{letter}` register"));
         }

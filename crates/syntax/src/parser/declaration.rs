@@ -130,9 +130,9 @@ impl<'a> Parser<'a, '_> {
         if self.at(TokenKind::Less) {
             self.ignore_effect(self.peek().loc)?;
             let mut is_between_items = true;
- while !self.at(TokenKind::End) && !(is_between_items && self.eat(TokenKind::Greater)) {
-   is_between_items = matches!(self.advance().kind, TokenKind::Less | TokenKind::Semicolon);
- }
+            while !self.at(TokenKind::End) && !(is_between_items && self.eat(TokenKind::Greater)) {
+                is_between_items = matches!(self.advance().kind, TokenKind::Less | TokenKind::Semicolon);
+            }
         }
         let mut initializer = None;
         if self.at(TokenKind::Eq) && self.ahead(1).symbol == symbols::SAMPLER_STATE {
@@ -258,7 +258,11 @@ impl<'a> Parser<'a, '_> {
             let is_first = register.slot.is_none() && register.space.is_none();
             if let Some(Ok(space)) = text.strip_prefix("space").map(str::parse).filter(|_| register.space.is_none()) {
                 register.space = Some(space);
-            } else if let Some(Ok(number)) = text.get(1..).map(|digits| if digits.is_empty() { Ok(0) } else { digits.parse::<u32>() }).filter(|_| is_first) {
+            } else if let Some(Ok(number)) = text
+                .get(1..)
+                .map(|digits| if digits.is_empty() { Ok(0) } else { digits.parse::<u32>() })
+                .filter(|_| is_first)
+            {
                 let letter = char::from(text.as_bytes()[0].to_ascii_lowercase());
                 register.slot = Some((letter, number.saturating_add(self.register_offset()?)));
             } else if is_first && register.profile.is_none() && text.get(1..2) == Some("s") && self.at(TokenKind::Comma)

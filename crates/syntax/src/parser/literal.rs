@@ -61,9 +61,18 @@ fn number(text: &str) -> Result<ExprKind<'static>, &'static str> {
 
 fn float(text: &str) -> Option<ExprKind<'static>> {
     use FloatSuffix::{Double, Float, Half, Sized};
-    const SUFFIXES: [(&str, FloatSuffix); 7] =
-        [("", FloatSuffix::None), ("f", Float), ("h", Half), ("l", Double), ("f16", Sized(16)), ("f32", Sized(32)), ("f64", Sized(64))];
-    let (digits, suffix) = text.split_at(text.find("#INF").map(|at| at + 4).or(text.find(['f', 'F', 'h', 'H', 'l', 'L'])).unwrap_or(text.len()));
+    const SUFFIXES: [(&str, FloatSuffix); 7] = [
+        ("", FloatSuffix::None),
+        ("f", Float),
+        ("h", Half),
+        ("l", Double),
+        ("f16", Sized(16)),
+        ("f32", Sized(32)),
+        ("f64", Sized(64)),
+    ];
+    let (digits, suffix) = text.split_at(
+        text.find("#INF").map(|at| at + 4).or(text.find(['f', 'F', 'h', 'H', 'l', 'L'])).unwrap_or(text.len()),
+    );
     let (_, suffix) = SUFFIXES.into_iter().find(|(spelling, _)| spelling.eq_ignore_ascii_case(suffix))?;
     let value = match suffix {
         _ if digits == "1.#INF" => f64::INFINITY,

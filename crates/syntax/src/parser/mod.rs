@@ -208,7 +208,7 @@ impl<'a> Parser<'a, '_> {
     fn describe(&self, token: Token) -> String {
         match token.kind {
             TokenKind::End => "the end of the file".into(),
-            
+
             TokenKind::Name if symbols::is_reserved(token.symbol) => {
                 format!("the keyword `{}`", &self.names[token.symbol])
             }

@@ -30,7 +30,6 @@ impl<'a> Parser<'a, '_> {
 
     fn statement(&mut self) -> Parsed<Stmt<'a>> {
         self.nested(|parser| {
-            
             let attributes = parser.attributes()?;
             let loc = parser.peek().loc;
             let statement = Stmt { kind: parser.statement_kind(attributes)?, loc };
@@ -46,7 +45,7 @@ impl<'a> Parser<'a, '_> {
         match token.kind {
             TokenKind::LBrace => return Ok(StmtKind::Block(self.block()?.0)),
             TokenKind::Semicolon if self.eat(TokenKind::Semicolon) => return Ok(StmtKind::Empty),
-            
+
             _ => {}
         }
         let kind = match token.symbol {
