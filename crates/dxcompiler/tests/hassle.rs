@@ -81,7 +81,7 @@ fn text_comes_back_as_utf8() {
     let source = library.create_blob_with_encoding_from_str("float größe = N;").unwrap();
     let result = compiler.preprocess(&source, "a.hlsl", &[], None, &[("N", Some("3"))]).ok().unwrap();
     let text = library.get_blob_as_string(&result.get_result().unwrap()).unwrap();
-    assert_eq!(text, "#line 1 \"a.hlsl\"\nfloat größe = 3;\n");
+    assert_eq!(text, "#line 1 \"a.hlsl\"\nfloat größe = 3;\n\0");
 }
 
 #[test]

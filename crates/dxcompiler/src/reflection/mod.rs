@@ -51,7 +51,8 @@ pub fn create(bytes: &[u8]) -> Result<Ref> {
     let signatures = [
         signature(&shader.inputs, true),
         signature(&shader.outputs, false),
-        signature(&shader.patch_constants, shader.stage == Stage::Domain),
+        // DXC reports these as outputs even where a domain shader reads them.
+        signature(&shader.patch_constants, false),
     ];
     let desc = ShaderDesc::new(&shader, scope.buffers.len(), &mut strings);
     Ok(Ref::new(Single { shader, desc, scope, signatures, _strings: strings }))
