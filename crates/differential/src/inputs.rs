@@ -44,17 +44,18 @@ impl Inputs {
         hasher.finish()
     }
 
-    /// Integers are mostly small, since they are often counts and indices. Seeds take turns at three ranges.
+    /// Integers are mostly small, since they are often counts and indices. Seeds take turns at four ranges.
     pub fn value(&self, key: impl Hash, ty: Scalar, may_be_packed: bool) -> u64 {
         let random = self.random(key);
         let (choice, rest) = (random % 4, random >> 8);
         // An odd number of 1024ths is exact as a `half`, and seldom on the edge of a texel.
         let fraction = |random: u64| ((random % 1024) | 1) as f64 / 1024.0;
-        match (self.seed % 3, ty.is_float()) {
+        match (self.seed % 4, ty.is_float()) {
             (1, true) => ty.encode(fraction(rest) + [-1.0, 0.0, 0.0, 1.0][choice as usize]),
             (2, true) => ty.encode(fraction(rest) * [1.0, 1.0, 4.0, 16.0][choice as usize]),
             (_, true) => ty.encode(fraction(rest)),
             (0, false) => 1 + rest % 16,
+            (3, false) => rest % 3,
             (1, false) => rest % if choice < 2 { 2 } else { 64 },
             // Two halves, which also pass for a float or for four bytes.
             _ if may_be_packed && choice > 0 => {

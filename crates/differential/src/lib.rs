@@ -16,6 +16,7 @@ const GROUPS: [u32; 3] = [2, 1, 1];
 const STEP_LIMIT: u64 = 4_000_000;
 /// How many times more steps the candidate may take.
 const CANDIDATE_SLACK: u64 = 8;
+const SPARE_SEEDS: u64 = 9;
 const RANDOM_ROUNDINGS: u64 = 8;
 /// A difference may be this many times the spread under random rounding.
 const SPREAD_SLACK: f64 = 8.0;
@@ -26,20 +27,24 @@ pub enum Verdict {
     /// On this many values, over all seeds.
     Agree(usize),
     Disagree(String),
-    /// The reference wrote nothing, or did not finish, on any seed.
+    /// On every seed the reference wrote nothing, did not finish, or indexed an array out of bounds.
     Inconclusive(String),
 }
 
+/// Goes on past `seeds`, up to a limit, while no seed has been conclusive.
 pub fn compare(reference: &Shader, candidate: &Shader, seeds: std::ops::Range<u64>) -> Verdict {
-    let mut verdict = Verdict::Inconclusive("nothing is written".into());
-    for seed in seeds {
-        verdict = match (verdict, compare_once(reference, candidate, seed)) {
-            (_, Verdict::Disagree(report)) => return Verdict::Disagree(format!("seed {seed}: {report}")),
-            (Verdict::Agree(before), Verdict::Agree(count)) => Verdict::Agree(before + count),
-            (kept @ Verdict::Agree(_), _) | (kept, Verdict::Agree(0)) | (_, kept) => kept,
-        };
+    let (mut agreed, mut excuse) = (0, String::from("nothing is written"));
+    for seed in seeds.start..seeds.end + SPARE_SEEDS {
+        if seed >= seeds.end && agreed > 0 {
+            break;
+        }
+        match compare_once(reference, candidate, seed) {
+            Verdict::Agree(values) => agreed += values,
+            Verdict::Disagree(report) => return Verdict::Disagree(format!("seed {seed}: {report}")),
+            Verdict::Inconclusive(reason) => excuse = reason,
+        }
     }
-    verdict
+    if agreed > 0 { Verdict::Agree(agreed) } else { Verdict::Inconclusive(excuse) }
 }
 
 fn compare_once(reference: &Shader, candidate: &Shader, seed: u64) -> Verdict {
@@ -78,14 +83,17 @@ fn compare_once(reference: &Shader, candidate: &Shader, seed: u64) -> Verdict {
         return Verdict::Agree(total);
     }
 
-    let shown = differences.iter().take(DIFFERENCES_SHOWN).map(|difference| format!("\n    {difference}"));
     let warnings = hlslc_interp::run(reference, &mut World::new(&inputs), &Options { sanitize: true, ..options });
-    let excuses =
-        warnings.unwrap_or_default().into_iter().map(|warning| format!("\n    in the reference: {}", warning.message));
+    let warnings = warnings.unwrap_or_default();
+    if let Some(undefined) = warnings.iter().find(|warning| warning.flag == Some("out-of-bounds")) {
+        return Verdict::Inconclusive(undefined.message.clone());
+    }
+    let shown = differences.iter().take(DIFFERENCES_SHOWN).map(|difference| format!("\n    {difference}"));
+    let notes = warnings.iter().map(|warning| format!("\n    in the reference: {}", warning.message));
     Verdict::Disagree(format!(
         "{} of {total} values differ{}",
         differences.len(),
-        shown.chain(excuses).collect::<String>()
+        String::from_iter(shown.chain(notes))
     ))
 }
 
@@ -114,10 +122,11 @@ impl Difference {
             ty
         };
         let this = Difference { output, ty, expected, got };
-        let tolerance = if ty == Scalar::F16 { 2e-3 } else { 1e-5 };
+        let is_half = |x| Scalar::F16.decode(Scalar::F16.encode(x)) == x;
+        let tolerance = |x, y| if is_half(x) && is_half(y) { 2e-3 } else { 1e-5 };
         let is_close = match this.floats(expected, got) {
             // Fast math lets a compiler assume that there is no NaN or infinity.
-            Some((x, y)) => !x.is_finite() || (x - y).abs() <= tolerance * x.abs().max(1e-2),
+            Some((x, y)) => !x.is_finite() || (x - y).abs() <= tolerance(x, y) * x.abs().max(1e-2),
             None => expected == got,
         };
         (!is_close).then_some(this)

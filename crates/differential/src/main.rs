@@ -33,7 +33,7 @@ struct Arguments {
     #[arg(long, allow_hyphen_values = true)]
     with: Vec<String>,
     /// How many sets of inputs to try
-    #[arg(long, default_value_t = 3)]
+    #[arg(long, default_value_t = 4)]
     seeds: u64,
     #[arg(long, default_value_t = 0)]
     first_seed: u64,

@@ -196,7 +196,7 @@ pub fn decode(module: &Module, entry: &str) -> Result<(Program, SourceMap)> {
         return Err(Error::invalid(format!("a group must have from 1 to {MAX_GROUP_THREADS} threads")));
     }
 
-    let flush = Attribute::String("fp32-denorm-mode".into(), "ftz".into());
+    let preserve = Attribute::String("fp32-denorm-mode".into(), "preserve".into());
     let attributes = module.attributes_at(module[entry.function].attributes, AttributeSlot::Function);
     let element = |element: &dxil::SignatureElement| Element {
         semantic: element.semantic.to_ascii_uppercase(),
@@ -207,7 +207,7 @@ pub fn decode(module: &Module, entry: &str) -> Result<(Program, SourceMap)> {
         threads,
         wave_size: entry.wave_size,
         native_16_bit: entry.native_16_bit,
-        flush_subnormals: attributes.contains(&flush),
+        flush_subnormals: !attributes.contains(&preserve),
         tiled_quads: false,
         resources: dxil::resources(module).iter().map(declared).collect(),
         inputs: entry.inputs.iter().map(element).collect(),
