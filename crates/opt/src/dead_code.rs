@@ -1,7 +1,7 @@
 //! Removal of everything that no side effect depends on.
 
 use cranelift_entity::EntityRef;
-use hlslc_ir::{Block, Context, Effects, Function, Op, PostDominators, Terminator, TypeData, Value};
+use hlslc_ir::{Block, Context, Dominators, Effects, Function, Loops, Op, PostDominators, Terminator, TypeData, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -59,6 +59,9 @@ struct Liveness<'a> {
     deciders: Vec<SmallVec<[Block; 4]>>,
     /// By local: the stores that live once it does.
     stores: FxHashMap<Value, Vec<Value>>,
+    has_cycle: bool,
+    /// Found when the first convergent instruction turns out live.
+    loops: Option<Loops>,
     pending_values: Vec<Value>,
     pending_blocks: Vec<Block>,
 }
@@ -74,10 +77,15 @@ impl<'a> Liveness<'a> {
             is_branch_live: vec![false; func.blocks.len()],
             deciders: vec![SmallVec::new(); func.blocks.len()],
             stores: FxHashMap::default(),
+            has_cycle: false,
+            loops: None,
             pending_values: Vec::new(),
             pending_blocks: Vec::new(),
         };
+        let mut is_seen = vec![false; func.blocks.len()];
         for &block in order {
+            live.has_cycle |= func[block].predecessors.iter().any(|from| !is_seen[from.index()]);
+            is_seen[block.index()] = true;
             for &value in &func[block].insts {
                 live.block_of[value.index()] = block;
                 if func[value].op.effects(cx) == Effects::Write {
@@ -150,12 +158,29 @@ impl<'a> Liveness<'a> {
                 let block = self.block_of[value.index()];
                 self.mark_block(block);
                 self.mark_operands(value);
+                if self.depends_on_lanes(value) {
+                    self.mark_loops_around(block);
+                }
                 if self.func[value].op == Op::Phi && !std::mem::replace(&mut has_live_phi[block.index()], true) {
                     self.func[block].predecessors.iter().for_each(|&from| self.mark_branch(from));
                 }
             }
             let Some(block) = self.pending_blocks.pop() else { return };
             std::mem::take(&mut self.deciders[block.index()]).into_iter().for_each(|branch| self.mark_branch(branch));
+        }
+    }
+
+    fn depends_on_lanes(&self, value: Value) -> bool {
+        let op = self.func[value].op;
+        matches!(op, Op::Intrinsic(_) | Op::External(_)) && op.effects(self.cx) == Effects::Convergent
+    }
+
+    /// Even if every lane runs the block exactly once, the loop decides which lanes run it together.
+    fn mark_loops_around(&mut self, block: Block) {
+        if self.has_cycle {
+            let loops = self.loops.take().unwrap_or_else(|| Loops::new(self.func, &Dominators::new(self.func)));
+            loops.enclosing(block).for_each(|id| self.mark_block(loops[id].header));
+            self.loops = Some(loops);
         }
     }
 

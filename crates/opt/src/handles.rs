@@ -3,7 +3,9 @@
 //! A handle or pointer is a chain of instructions, each of which adds an index. Where chains that differ only in their
 //! indices meet in a phi or select, the indices meet instead, and the chain is made anew at each use.
 
-use hlslc_ir::{Args, Block, Builder, Context, Function, Inst, InstFlags, Intrinsic, Op, Type, TypeData, Value};
+use hlslc_ir::{
+    Args, Block, Builder, Context, Dominators, Function, Inst, InstFlags, Intrinsic, Op, Type, TypeData, Value,
+};
 use hlslc_source::{Diagnostic, Diagnostics, Loc};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -174,7 +176,9 @@ fn conflict(cx: &Context, func: &Function, merge: Value, shapes: [&Shape; 2]) ->
     let origins = shapes.map(|shape| func.inst(shape.origin));
     let is_resource = shapes.iter().any(|shape| shape.root.is_none()) || !cx.types.is_pointer(func[merge].ty);
     let user = func.placed_insts().find(|&user| func[user].args.contains(&merge) && !is_merge(cx, &func[user]));
-    let loc = user.map(|user| func[user].loc).filter(|&loc| loc != Loc::NONE).unwrap_or(func[merge].loc);
+    let join = func.blocks.keys().find(|&block| func.phis(block).contains(&merge));
+    let branch = join.and_then(|join| Dominators::new(func).parent(join)).map(|block| func[block].loc);
+    let loc = branch.filter(|&loc| loc != Loc::NONE).unwrap_or(func[merge].loc);
     if !is_resource
         || origins[0].map(|inst| (inst.op, inst.ty)) == origins[1].map(|inst| (inst.op, inst.ty))
             && shapes[0].root.is_none()
@@ -185,7 +189,10 @@ fn conflict(cx: &Context, func: &Function, merge: Value, shapes: [&Shape; 2]) ->
         )
         .help("choose between the values, or between indices into one array");
     }
-    let mut error = Diagnostic::error(loc, "the resource used here is not a unique global resource");
+    let mut error = Diagnostic::error(loc, "the resource chosen here is not a unique global resource");
+    if let Some(user) = user.filter(|&user| func[user].loc != loc) {
+        error = error.label(func[user].loc, "it is used here");
+    }
     for origin in origins.into_iter().flatten() {
         error = match origin.op {
             Op::Handle(id) => error.label(cx.resources[id].loc, format!("it may be `{}`", cx.resources[id].name)),

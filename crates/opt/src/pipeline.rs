@@ -4,7 +4,7 @@ use hlslc_ir::{Context, Function, Linkage, Module};
 use hlslc_source::Diagnostics;
 
 use crate::loops::{Policy, normalize_loops, release_loop_exits, report_rolled_loops, unroll};
-use crate::memory::{localize_statics, promote, remove_unread_globals, split_struct_arrays, use_stage_members};
+use crate::memory::{localize_statics, promote, split_struct_arrays, use_stage_members};
 use crate::precise::spread_precise;
 use crate::{Effort, inline, remove_dead_code, resolve_handles, simplify, simplify_with, split_aggregates};
 
@@ -35,7 +35,6 @@ passes! {
     "split-struct-arrays" "split local arrays of structs" => |module, _| each(module, split_struct_arrays);
     "simplify" "fold, number values and tidy control flow" => |module, _| each(module, simplify);
     "dead-code" "remove what nothing observes" => |module, _| each(module, remove_dead_code);
-    "unread-globals" "remove stores that nothing reads" => |module, _| _ = remove_unread_globals(module);
     "normalize-loops" "give each loop a preheader and a latch" => |module, _| each(module, |_, f| normalize_loops(f));
     "release-loop-exits" "remove needless `LeaveLoop` edges" => |module, _| each(module, release_loop_exits);
     "unroll" "unroll loops, one level of each nest" => |module, diagnostics| {
@@ -81,7 +80,7 @@ pub fn optimize(module: &mut Module, level: u8, diagnostics: &mut Diagnostics, a
         run.functions("unroll", |cx, func| changed |= unroll(cx, func, policy, diagnostics));
         run.functions("release-loop-exits", |cx, func| changed |= release_loop_exits(cx, func));
         run.functions("promote", |cx, func| changed |= promote(cx, func));
-        run.module("unread-globals", |module| changed |= remove_unread_globals(module));
+
         if diagnostics.error_count() > errors {
             return;
         }

@@ -63,8 +63,9 @@ pub(crate) fn unroll(cx: &mut Context, func: &mut Function, policy: Policy, diag
         if region[loops[id].header.index()] == 0
             && let Some(plan) = planner.plan(cx, id)
         {
-            plans.push(plan);
-            loops[id].blocks.iter().for_each(|block| region[block.index()] = plans.len() as u32);
+            let blocks = planner.blocks_to_copy(cx, id);
+            blocks.iter().for_each(|block| region[block.index()] = plans.len() as u32 + 1);
+            plans.push((plan, blocks));
         }
     }
     if plans.is_empty() {
@@ -75,8 +76,8 @@ pub(crate) fn unroll(cx: &mut Context, func: &mut Function, policy: Policy, diag
     let original = func.clone();
     let mut copier = Copier::new(&original);
     let mut b = Builder::new(cx, func, Function::ENTRY);
-    for plan in &plans {
-        if !copy_passes(&mut b, &mut copier, &original, &loops, plan) {
+    for (plan, blocks) in &plans {
+        if !copy_passes(&mut b, &mut copier, &original, &loops, plan, blocks) {
             let header = &original[loops[plan.id].header];
             let message = format!("could not unroll loop: it makes more than {MAX_UNROLLED_INSTRUCTIONS} instructions");
             diagnostics.error(header.loop_hint.map_or(header.loc, |(_, loc)| loc), message);
@@ -127,6 +128,24 @@ impl Planner<'_> {
         Some(self.plan_counted(id, count))
     }
 
+    /// The loop's blocks, and those of its `break`s and `return`s that need the counter as a constant.
+    fn blocks_to_copy(&self, cx: &Context, id: LoopId) -> Vec<Block> {
+        let (func, loops) = (self.func, self.loops);
+        let is_wanted = |&exit: &Block| {
+            let mut insts = func[exit].insts.iter().map(|&value| &func[value]);
+            let is_preheader = |&next: &Block| loops.headed_by(next).is_some_and(|other| !loops.contains(other, exit));
+            func[exit].predecessors.len() == 1
+                && !func[exit].terminator.successors().iter().any(is_preheader)
+                && insts.clone().any(|inst| needs_constants(cx, func, inst))
+                && !insts.any(|inst| matches!(inst.op, Op::Intrinsic(intrinsic) if joins_lanes(intrinsic)))
+        };
+        let mut blocks = loops[id].blocks.clone();
+        if let Some((Hint::Unroll(_), _)) = func[loops[id].header].loop_hint {
+            blocks.extend(loops.exits(func, id).into_iter().map(|(_, exit)| exit).filter(is_wanted));
+        }
+        blocks
+    }
+
     fn plan_counted(&self, id: LoopId, count: TripCount) -> Plan {
         Plan { id, passes: count.passes, test: count.relative_test.and_then(|block| self.test(id, block)) }
     }
@@ -150,6 +169,10 @@ impl Planner<'_> {
         let is_test = self.loops.innermost(block) == Some(id) && !self.loops.contains(id, exit);
         is_test.then_some(Test { block, exit, stay: Some(stay) })
     }
+}
+
+fn joins_lanes(intrinsic: Intrinsic) -> bool {
+    intrinsic.is_wave_operation() || (Intrinsic::AllMemoryBarrier..=Intrinsic::BarrierByHandle).contains(&intrinsic)
 }
 
 /// A texel offset that must be constant, or a choice among resources.
@@ -191,10 +214,19 @@ fn cost(cx: &Context, func: &Function, inst: &Inst) -> u32 {
 }
 
 /// Leaves the original loop unreachable. Fails if the function grows too large.
-fn copy_passes(b: &mut Builder, copier: &mut Copier, original: &Function, loops: &Loops, plan: &Plan) -> bool {
+fn copy_passes(
+    b: &mut Builder,
+    copier: &mut Copier,
+    original: &Function,
+    loops: &Loops,
+    plan: &Plan,
+    blocks: &[Block],
+) -> bool {
     let this = &loops[plan.id];
-    let exits = loops.exits(original, plan.id);
-    exits.iter().for_each(|&(_, exit)| _ = copier.redirect(exit, Some(exit)));
+    for &exit in blocks.iter().flat_map(|&block| original[block].terminator.successors()) {
+        copier.redirect(exit, Some(exit));
+    }
+    blocks.iter().for_each(|&block| _ = copier.redirect(block, None));
     let back_edge = original.edge_index(this.latches[0], this.header).unwrap_or(1);
     b.block = original[this.header].predecessors[1 - back_edge];
     b.func.clear_terminator(b.block);
@@ -202,7 +234,7 @@ fn copy_passes(b: &mut Builder, copier: &mut Copier, original: &Function, loops:
 
     let mut fits = true;
     for pass in 1..=plan.passes {
-        for &block in &this.blocks {
+        for &block in blocks {
             let stays_header = block != this.header && loops.headed_by(block).is_some();
             if !copier.enter(b, block, stays_header) {
                 continue;
@@ -218,7 +250,7 @@ fn copy_passes(b: &mut Builder, copier: &mut Copier, original: &Function, loops:
             };
             copier.copy_terminator(b, block, forced, original[block].inlined_at);
         }
-        this.blocks[1..].iter().for_each(|&block| _ = copier.redirect(block, None));
+        blocks[1..].iter().for_each(|&block| _ = copier.redirect(block, None));
         fits = b.func.insts.len() + b.func.blocks.len() <= MAX_UNROLLED_INSTRUCTIONS;
         if !fits {
             break;

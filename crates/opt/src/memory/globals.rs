@@ -1,17 +1,21 @@
-//! Statics and group-shared variables, seen across the whole module.
+//! Statics, seen across the whole module.
+//!
+//! Stores to group-shared memory that nothing reads are left alone. DXC keeps them, and so the resources that they
+//! depend on, which decides the registers of later ones.
 
 use cranelift_entity::SecondaryMap;
 use hlslc_ir::{AddressSpace, Builder, Context, FuncId, Function, GlobalId, Module, Op, Stage, Value};
 
+use super::contains_handle;
+
 #[derive(Clone, Copy, Default)]
 struct Usage {
-    is_read: bool,
     is_written: bool,
     /// By a library's export, whose callers see what it leaves there.
     is_shared: bool,
 }
 
-/// Uses other than loads and stores count as both.
+/// Any use but a load counts as a write.
 fn usage(module: &Module) -> SecondaryMap<GlobalId, Usage> {
     let (cx, mut usage) = (&module.cx, SecondaryMap::<GlobalId, Usage>::new());
     let mut is_entry = SecondaryMap::<FuncId, bool>::new();
@@ -24,16 +28,11 @@ fn usage(module: &Module) -> SecondaryMap<GlobalId, Usage> {
     for (id, func) in &module.functions {
         let is_export = cx.target.stage == Stage::Library && !is_entry[id];
         for inst in func.placed_insts().map(|value| &func[value]) {
-            for (position, &arg) in inst.args.iter().enumerate() {
+            for &arg in &inst.args {
                 let Some(global) = cx.as_global(func.root(arg)) else { continue };
                 let usage = &mut usage[global];
                 usage.is_shared |= is_export;
-                match (inst.op, position) {
-                    (Op::Element(_), _) => {}
-                    (Op::Load, _) => usage.is_read = true,
-                    (Op::Store, 0) => usage.is_written = true,
-                    _ => (usage.is_read, usage.is_written) = (true, true),
-                }
+                usage.is_written |= !matches!(inst.op, Op::Element(_) | Op::Load);
             }
         }
     }
@@ -50,7 +49,9 @@ pub(crate) fn localize_statics(module: &mut Module) {
     let mut is_local = SecondaryMap::<GlobalId, bool>::new();
     for (id, global) in module.cx.globals.iter_mut().filter(|(_, global)| global.space == AddressSpace::Private) {
         global.is_constant |= !usage[id].is_written && global.initializer.is_some();
-        is_local[id] = !global.is_constant && !usage[id].is_shared;
+        // A handle cannot lie in memory, so each function works it out for itself.
+        is_local[id] =
+            !global.is_constant && (!usage[id].is_shared || contains_handle(&module.cx.types, global.field.ty));
     }
     for func in module.functions.values_mut() {
         localize(&mut module.cx, func, &is_local);
@@ -78,26 +79,4 @@ fn localize(cx: &mut Context, func: &mut Function, is_local: &SecondaryMap<Globa
         }
     }
     func[Function::ENTRY].insts.append(&mut entry);
-}
-
-/// Removes the stores to group-shared variables and shared statics that nothing reads. Says whether there were any.
-pub(crate) fn remove_unread_globals(module: &mut Module) -> bool {
-    let is_private = |cx: &Context, id| matches!(cx.globals[id].space, AddressSpace::GroupShared);
-    if !module.cx.globals.keys().any(|id| is_private(&module.cx, id)) {
-        return false;
-    }
-    let (usage, cx) = (usage(module), &module.cx);
-    let is_unread = |id: GlobalId| is_private(cx, id) && usage[id].is_written && !usage[id].is_read;
-    if !cx.globals.keys().any(is_unread) {
-        return false;
-    }
-    for func in module.functions.values_mut() {
-        for block in func.blocks.keys() {
-            let mut insts = std::mem::take(&mut func[block].insts);
-            let target = |store: Value| cx.as_global(func.root(func.operands_of::<2>(store, Op::Store)?[0]));
-            insts.retain(|&value| !target(value).is_some_and(is_unread));
-            func[block].insts = insts;
-        }
-    }
-    true
 }

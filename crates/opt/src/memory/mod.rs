@@ -6,7 +6,7 @@ mod promote;
 mod shape;
 mod ssa;
 
-pub(crate) use globals::{localize_statics, remove_unread_globals};
+pub(crate) use globals::localize_statics;
 pub(crate) use members::{split_struct_arrays, use_stage_members};
 pub use promote::promote;
 

@@ -160,6 +160,7 @@ impl Tidier<'_> {
         for &phi in &phis {
             let [if_true, if_false] = edges.map(|edge| self.b.func.resolve(self.b.func[phi].args[edge]));
             self.b.imitate(phi);
+            (self.b.loc, self.b.inlined_at) = (self.b.func[block].loc, self.b.func[block].inlined_at);
             selects.push(self.b.select(condition, if_true, if_false));
         }
         let func = &mut *self.b.func;

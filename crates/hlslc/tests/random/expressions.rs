@@ -1,0 +1,218 @@
+//! Random expressions. None has a side effect, overflows a signed number, divides by zero or rounds a float.
+
+use crate::program::{Generator, Variable};
+use crate::types::Type;
+
+/// Each capital stands for an expression: `U` a `uint`, `B` a `bool`, `V` one of the type in hand, `W` any vector,
+/// `F` a small whole `float` and `K` a literal.
+const INTEGER: &[&str] = &[
+    "(V + V)",
+    "(V + V)",
+    "(V - V)",
+    "(V * V)",
+    "(V & V)",
+    "(V | V)",
+    "(V ^ V)",
+    "(V + K)",
+    "(V - K)",
+    "(V * K)",
+    "(V & K)",
+    "(V ^ K)",
+    "(V | K)",
+    "(~V)",
+    "(0u - V)",
+    "(V << (U & 31u))",
+    "(V >> (V & 31u))",
+    "(V >> 3u)",
+    "(V << 5u)",
+    "(V / (V | 1u))",
+    "(V % (V | 1u))",
+    "(V / 8u)",
+    "(V % 4u)",
+    "(V % 7u)",
+    "min(V, V)",
+    "max(V, V)",
+    "clamp(V, 3u, 900u)",
+    "mad(V, V, V)",
+    "countbits(V)",
+    "reversebits(V)",
+    "firstbitlow(V)",
+    "firstbithigh(V)",
+    "asuint(asint(V) >> 2)",
+    "asuint(min(asint(V), asint(V)))",
+    "asuint(abs(asint(V) >> 1))",
+    "(B ? V : V)",
+    "asuint(asint(V) / asint((V & 63u) + 1u))",
+    "select(V < V, V, V)",
+];
+const SCALAR: &[&str] = &[
+    "uint(B)",
+    "(B ? K : K)",
+    "In[U % 16u]",
+    "table[U % 5u]",
+    "W.x",
+    "W.y",
+    "W[U & 1u]",
+    "dot(W.xy, W.yx)",
+    "asuint(int(F))",
+];
+const WAVE: &[&str] =
+    &["WaveActiveSum(U)", "WaveActiveMax(U)", "WavePrefixSum(U)", "WaveReadLaneFirst(U)", "WaveActiveCountBits(B)"];
+const BOOLEAN: &[&str] = &[
+    "(U < U)",
+    "(U >= U)",
+    "(U == U)",
+    "(U != K)",
+    "(U > K)",
+    "(K <= U)",
+    "((U & 1u) == 0u)",
+    "((U & 3u) != 1u)",
+    "bool(U & 4u)",
+    "(asint(U) < asint(U))",
+    "(asint(U) >= 0)",
+    "(!B)",
+    "(B && B)",
+    "(B || B)",
+    "(B == B)",
+    "(B ? B : B)",
+    "any(W > K)",
+    "all(W.xy != W.xy)",
+    "(F < F)",
+    "true",
+    "false",
+];
+const FLOAT: &[&str] = &[
+    "(F + F)",
+    "(F - F)",
+    "(-F)",
+    "(F * 2.0)",
+    "(F * -1.0)",
+    "(F * 0.0)",
+    "(F + 3.0)",
+    "(4.0 - F)",
+    "(F * 8.0 / 4.0)",
+    "abs(F)",
+    "min(F, F)",
+    "saturate(F)",
+    "clamp(F, 0.0, 1.0)",
+    "mad(F, 2.0, F)",
+    "(B ? F : F)",
+    "float(B)",
+    "lerp(F, F, float(B))",
+];
+
+impl Generator {
+    pub fn literal(&mut self) -> String {
+        let number = match self.below(4) {
+            0 => self.pick(&[0, 1, 1, 2, 31, 32, 255, 256, 1 << 31, u32::MAX]),
+            1 => self.below(u32::MAX),
+            _ => self.below(12),
+        };
+        format!("{number}u")
+    }
+
+    pub fn expression(&mut self, ty: &Type, depth: u32) -> String {
+        let is_leaf = depth == 0 || self.one_in(4) || matches!(ty, Type::Array(..) | Type::Struct(..));
+        if is_leaf
+            && !self.one_in(8)
+            && let Some(place) = self.place(ty, depth.saturating_sub(1), |_| true)
+        {
+            return place;
+        }
+        let pattern = match ty {
+            Type::Uint if is_leaf => "K",
+            Type::Bool if is_leaf => "((lane & K) == 0u)",
+            Type::Uint if self.has_waves && self.one_in(6) => self.pick(WAVE),
+            Type::Uint if self.one_in(4) => self.pick(SCALAR),
+            Type::Uint => self.pick(INTEGER),
+            Type::Bool => self.pick(BOOLEAN),
+            Type::Vector(lanes) if !is_leaf && self.one_in(3) => return self.rearranged(*lanes, depth - 1),
+            Type::Vector(_) if !is_leaf && !self.one_in(5) => self.pick(INTEGER),
+            Type::Matrix(rows, columns) if !is_leaf && self.one_in(3) => {
+                return format!("transpose({})", self.expression(&Type::Matrix(*columns, *rows), depth - 1));
+            }
+            Type::Matrix(..) if !is_leaf => self.pick(&["(V + V)", "(V * K)", "(B ? V : V)"]),
+            Type::Vector(_) | Type::Matrix(..) => return format!("{ty}({})", self.list(ty, depth.saturating_sub(1))),
+            Type::Struct(..) => return format!("(({ty}){})", self.literal()),
+            Type::Array(..) => {
+                return self.place(ty, 0, |_| true).expect("an array is only asked for where one is in scope");
+            }
+        };
+        self.fill(pattern, ty, depth.saturating_sub(1))
+    }
+
+    /// The contents of an initialiser list.
+    pub fn list(&mut self, ty: &Type, depth: u32) -> String {
+        let item = |part: &Type| match part {
+            Type::Array(..) | Type::Struct(..) => self.list(part, 0),
+            _ => self.expression(part, depth),
+        };
+        ty.parts().iter().map(item).collect::<Vec<_>>().join(", ")
+    }
+
+    fn rearranged(&mut self, lanes: u32, depth: u32) -> String {
+        let source = 2 + self.below(3);
+        let vector = self.expression(&Type::Vector(source), depth);
+        if self.one_in(4) {
+            return format!("mul({vector}, {})", self.expression(&Type::Matrix(source, lanes), 0));
+        }
+        let swizzle: String = (0..lanes).map(|_| self.pick(&['x', 'y', 'z', 'w'][..source as usize])).collect();
+        format!("{vector}.{swizzle}")
+    }
+
+    fn fill(&mut self, pattern: &str, ty: &Type, depth: u32) -> String {
+        let (mut text, letters) = (String::new(), pattern.as_bytes());
+        for (position, &letter) in letters.iter().enumerate() {
+            let is_in_word = letters.get(position + 1).is_some_and(u8::is_ascii_alphabetic);
+            text += &match letter {
+                _ if is_in_word => char::from(letter).to_string(),
+                b'U' => self.expression(&Type::Uint, depth),
+                b'B' => self.expression(&Type::Bool, depth),
+                b'V' => self.expression(ty, depth),
+                b'W' => {
+                    let lanes = 2 + self.below(3);
+                    self.expression(&Type::Vector(lanes), depth)
+                }
+                b'F' => {
+                    let pattern = if depth == 0 { "float(U & 255u)" } else { self.pick(FLOAT) };
+                    self.fill(pattern, ty, depth.saturating_sub(1))
+                }
+                b'K' => format!("({})", self.literal()),
+                _ => char::from(letter).to_string(),
+            };
+        }
+        text
+    }
+
+    /// A variable, or a part of one, of the given type.
+    pub fn place(&mut self, wanted: &Type, depth: u32, is_allowed: impl Fn(&Variable) -> bool) -> Option<String> {
+        let candidates: Vec<_> = self
+            .scope
+            .iter()
+            .filter(|variable| variable.ty.contains(wanted) && is_allowed(variable))
+            .cloned()
+            .collect();
+        // Recent variables more often than not, so that values flow.
+        let recent = if self.one_in(2) { candidates.len().saturating_sub(3) } else { 0 };
+        let Variable { name: mut text, mut ty, .. } =
+            (!candidates.is_empty()).then(|| self.pick(&candidates[recent..]))?;
+        while ty != *wanted {
+            let parts = ty.parts();
+            let fitting: Vec<_> = (0..parts.len()).filter(|&index| parts[index].contains(wanted)).collect();
+            let index = self.pick(&fitting);
+            text += &match ty {
+                Type::Struct(..) => format!(".m{index}"),
+                _ if depth > 0 && self.one_in(2) => format!("[{} % {}u]", self.index(depth - 1), parts.len()),
+                Type::Vector(_) => format!(".{}", ["x", "y", "z", "w"][index]),
+                _ => format!("[{index}]"),
+            };
+            ty = parts[index].clone();
+        }
+        Some(text)
+    }
+
+    fn index(&mut self, depth: u32) -> String {
+        let counter = self.place(&Type::Uint, 0, |variable| variable.name.starts_with('i')).filter(|_| !self.one_in(3));
+        counter.unwrap_or_else(|| self.expression(&Type::Uint, depth))
+    }
+}
