@@ -70,7 +70,8 @@ fn describe(result: std::result::Result<Output, String>, args: &Arguments) -> Ou
     if args.has(Flag::Preprocess) {
         outcome.add(Kind::HLSL, text(&String::from_utf8_lossy(&output.object)), args.value(Flag::PreprocessFile));
     } else {
-        outcome.add(Kind::OBJECT, Blob::binary(&output.object), args.value(Flag::Object));
+        let code_page = if lists_dependencies(args) { blob::UTF8_PAGE } else { blob::UNKNOWN_PAGE };
+        outcome.add(Kind::OBJECT, Blob::copy(&output.object, code_page), args.value(Flag::Object));
     }
     outcome.add(Kind::ERRORS, text(&messages), args.value(Flag::ErrorFile));
     if let Some(pdb) = &output.pdb {

@@ -86,7 +86,6 @@ flags! {
         RowMajor "Zpr" Switch "matrices are row-major by default";
         ColumnMajor "Zpc" Switch "matrices are column-major by default";
         Compatibility "Gec" Switch "accept HLSL from before Direct3D 10; implies -HV 2016";
-        Strict "Ges" Switch "refuse legacy syntax";
         EnablePayloadQualifiers "enable-payload-qualifiers" Switch "payload access qualifiers (default from 6.7)";
         DisablePayloadQualifiers "disable-payload-qualifiers" Switch "ignore payload access qualifiers";
         DefaultLinkage "default-linkage" Separate("internal|external") "linkage of a library's plain functions";
@@ -153,7 +152,6 @@ flags! {
         DebugFile "Fd" Either("FILE|DIR/") "write the PDB";
         HashSource "Zss" Switch "the shader's hash covers its source";
         HashBinary "Zsb" Switch "the shader's hash covers only its code (default)";
-        SourceInDebugModule "Qsource_in_debug_module" Switch "keep the sources in the PDB's debug module";
     }
     Container {
         DumpBinary "dumpbin" Switch "the input is a compiled shader";
@@ -211,6 +209,8 @@ flags! {
     }
     NoEffect {
         Banner "nologo" | "v" | "verbose" Switch "there is no banner";
+        Strict "Ges" Switch "legacy syntax is refused unless -Gec allows it";
+        SourceInDebugModule "Qsource_in_debug_module" Switch "the PDB has one form";
         ListingStyle "Cc" | "Ni" | "No" | "Lx" Switch "the disassembly has one style";
         Lifetimes "enable-lifetime-markers" | "disable-lifetime-markers" | "force-zero-store-lifetimes" Switch
             "no lifetime markers are written";
@@ -233,6 +233,9 @@ flags! {
         PrintPass "print-before" | "print-after" Separate("PASS") "it names DXC's passes; use -print-after-all";
         TimeTrace "ftime-trace" Joined("[=FILE]") "use -ftime-report";
         OldPreprocess "Po" Switch "use -P -Fi FILE";
+        Rewriter "decl-global-cb" | "extract-entry-uniforms" | "global-extern-by-default" | "keep-user-macro"
+            | "line-directive" | "remove-unused-functions" | "remove-unused-globals" | "skip-fn-body" | "skip-static"
+            | "unchanged" Switch "it belongs to DXC's rewriter";
         Link "link" Switch "libraries cannot be linked";
         Recompile "recompile" Switch "compile from the source";
         Metal "metal" Switch "the targets are DXIL and SPIR-V";

@@ -51,7 +51,7 @@ record!(Shader {
     outputs: Vec<Parameter>,
     /// Or a mesh shader's outputs for each primitive.
     patch_constants: Vec<Parameter>,
-    /// Of a library, sorted by name.
+    /// Of a library, sorted by symbol.
     functions: Vec<Function>,
     specialization_constants: Vec<SpecializationConstant>,
 });
@@ -79,8 +79,9 @@ pub struct Primitives {
 }
 
 record!(Function {
-    /// Mangled, as the runtime knows it.
     name: String,
+    /// Mangled, as the runtime knows it.
+    #[serde(skip)] symbol: String,
     stage: Stage,
     /// Indices into [`Shader::resources`].
     resources: Vec<usize>,

@@ -120,7 +120,7 @@ impl FunctionDesc {
             statistics: [0; 21],
             feature_level: 0,
             requirements: function.requirements,
-            name: strings.keep(&function.name),
+            name: strings.keep(&function.symbol),
             parameters: 0,
             has: [0; 3],
         }

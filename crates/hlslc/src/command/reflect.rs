@@ -15,7 +15,7 @@ pub fn run(words: &[String]) -> Outcome {
     let args = arguments::parse(words)?;
     let object = match args.inputs.as_slice() {
         _ if args.has(Flag::Help) => return files::write("-", USAGE.as_bytes()).and(Ok(ExitCode::SUCCESS)),
-        [path] if args.has(Flag::Profile) || path.ends_with(".ll") => {
+        [path] if args.has(Flag::Profile) || path.to_lowercase().ends_with(".ll") => {
             let output = compile::compile_file(words)?;
             output.reflection.unwrap_or(output.object)
         }

@@ -98,7 +98,9 @@ pub fn compile_with_includes(
 }
 
 fn run(name: &str, source: Source, args: &Arguments, includes: &mut dyn Includes) -> Result<Output, Error> {
-    let is_llvm = name.ends_with(".ll") || args.has(Flag::ReadLlvm);
+    let is_llvm = name.to_lowercase().ends_with(".ll") || args.has(Flag::ReadLlvm);
+    let style = settings::style(args).map_err(Error::new)?;
+    let args = &settings::effective(args);
     let mut job = Job {
         args,
         settings: Settings::new(args, is_llvm).map_err(Error::new)?,
@@ -116,8 +118,7 @@ fn run(name: &str, source: Source, args: &Arguments, includes: &mut dyn Includes
 
     let mut reported = job.diagnostics.into_vec();
     warnings::apply(&mut reported, args, &job.warning_pragmas, &job.sources);
-    let diagnostics: Vec<_> =
-        reported.into_iter().map(|inner| Diagnostic::new(inner, &job.sources, job.settings.style)).collect();
+    let diagnostics: Vec<_> = reported.into_iter().map(|inner| Diagnostic::new(inner, &job.sources, style)).collect();
     match (object, diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)) {
         (_, true) => Err(Error { diagnostics }),
         (Some(object), false) => {

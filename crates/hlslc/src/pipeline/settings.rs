@@ -26,7 +26,6 @@ pub struct Settings<'a> {
     pub root_signature_minor: u8,
     /// The profile is `rootsig_*`: the entry point names a macro, and the result is the root signature alone.
     pub root_signature_only: bool,
-    pub style: Style,
 }
 
 /// One name that `-exports` gives to a function.
@@ -86,7 +85,6 @@ impl<'a> Settings<'a> {
                 && (args.has(Flag::EnablePayloadQualifiers) || model >= ShaderModel(7)),
             root_signature_minor: root_signature_profile.map(|row| row.1).or(forced_root_signature).unwrap_or(1),
             root_signature_only: root_signature_profile.is_some(),
-            style: style(args)?,
         };
         settings.check_requirements(args)?;
         Ok(settings)
@@ -164,7 +162,19 @@ fn exports(list: &str) -> impl Iterator<Item = Export<'_>> {
     })
 }
 
-fn style(args: &Arguments) -> Result<Style, String> {
+/// The flags as the phases see them, and as debug information records them.
+pub fn effective(args: &Arguments) -> Arguments {
+    let mut args = args.clone();
+    // The command asks for colour on a terminal, and that must not change the object.
+    args.remove(Flag::Color);
+    // Before shader model 5.1 an unused resource kept its register.
+    if args.value(Flag::Profile).is_some_and(|profile| profile.contains("_4_") || profile.ends_with("_5_0")) {
+        args.push(Flag::LegacyResourceReservation, &[]);
+    }
+    args
+}
+
+pub fn style(args: &Arguments) -> Result<Style, String> {
     let formats = [("clang", false), ("vi", false), ("msvc", true), ("msvc-fallback", true)];
     Ok(Style {
         color: args.last_of(&[Flag::Color, Flag::NoColor]) == Some(Flag::Color),

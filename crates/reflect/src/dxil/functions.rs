@@ -39,9 +39,9 @@ pub fn read(part: &[u8], module: &Module, resources: &[Resource]) -> Option<Vec<
         let key = (word(record, 0)?, word(record, 2)?);
         resources.iter().position(|resource| (resource.class() as u32, resource.id) == key)
     };
+    let string = |at: u32| std::ffi::CStr::from_bytes_until_nul(strings.get(at as usize..)?).ok()?.to_str().ok();
     let function = |record: &[u8]| {
-        let name =
-            std::ffi::CStr::from_bytes_until_nul(strings.get(word(record, 0)? as usize..)?).ok()?.to_str().ok()?;
+        let name = string(word(record, 0)?)?;
         let list = word(record, 2)? as usize;
         let used = (1..=word(lists, list).unwrap_or(0) as usize).map_while(|at| word(lists, list + at));
         let is_named = |entry: &hlslc_bitcode::MdView| match entry.at(0).value() {
@@ -53,7 +53,8 @@ pub fn read(part: &[u8], module: &Module, resources: &[Resource]) -> Option<Vec<
         let features = u64::from(word(record, 7)?) | u64::from(word(record, 8)?) << 32;
         let features = features & !(USES_DERIVATIVES | EARLY_DEPTH_REQUIREMENT);
         Some(Function {
-            name: name.to_owned(),
+            name: string(word(record, 1)?)?.to_owned(),
+            symbol: name.to_owned(),
             stage: super::stage(word(record, 4)?).unwrap_or(Stage::Library),
             resources: used.take(resources.len()).filter_map(resource).collect(),
             requirements: features | if is_early { EARLY_DEPTH_REQUIREMENT } else { 0 },
@@ -61,6 +62,6 @@ pub fn read(part: &[u8], module: &Module, resources: &[Resource]) -> Option<Vec<
         })
     };
     let mut functions: Vec<_> = records(part, FUNCTION_TABLE)?.into_iter().filter_map(function).collect();
-    functions.sort_by(|a, b| a.name.cmp(&b.name));
+    functions.sort_by(|a, b| a.symbol.cmp(&b.symbol));
     Some(functions)
 }
