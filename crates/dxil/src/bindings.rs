@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use cranelift_entity::SecondaryMap;
 use hlslc_ir::layout::Rules;
 use hlslc_ir::{
-    Coherence, Context, GlobalId, HandleFlags, HandleType, Intrinsic, Module, Op, Resource, ResourceClass, ResourceId,
-    ResourceKind, Stage, Type,
+    Coherence, Context, Function, GlobalId, HandleFlags, HandleType, Intrinsic, Module, Op, Resource, ResourceClass,
+    ResourceId, ResourceKind, Stage, Type, Value,
 };
 use hlslc_source::{Diagnostic, Diagnostics};
 use rustc_hash::FxHashMap;
@@ -67,15 +67,10 @@ impl Bindings {
         let cx = &module.cx;
         let (mut is_used, mut has_counter) = (SecondaryMap::<_, bool>::new(), SecondaryMap::<_, bool>::new());
         for func in module.functions.values() {
-            for inst in func.placed_insts().map(|value| &func[value]) {
-                if let Op::Handle(resource) = inst.op {
-                    is_used[resource] = true;
-                } else if inst.op == Op::Intrinsic(Intrinsic::UpdateCounter)
-                    && let Some(Op::Handle(resource)) = func.inst(inst.args[0]).map(|handle| handle.op)
-                {
-                    has_counter[resource] = true;
-                }
-            }
+            let resource_of =
+                |value: Value| if let Op::Handle(resource) = func.inst(value)?.op { Some(resource) } else { None };
+            func.placed_insts().filter_map(resource_of).for_each(|resource| is_used[resource] = true);
+            counted_handles(func).filter_map(resource_of).for_each(|resource| has_counter[resource] = true);
         }
         let wanted = cx.resources.iter().filter(|&(id, _)| is_used[id] || options.reserve_unused_registers);
         let declared = wanted.filter_map(|(id, resource)| declare(cx, id, resource, has_counter[id]));
@@ -104,6 +99,12 @@ impl Bindings {
     pub fn of_class(&self, class: ResourceClass) -> impl Iterator<Item = &Binding> {
         self.list.iter().filter(move |binding| binding.class == class)
     }
+}
+
+/// The handles whose counters a function changes, with repeats.
+pub fn counted_handles(func: &Function) -> impl Iterator<Item = Value> {
+    let insts = func.placed_insts().map(|value| &func[value]);
+    insts.filter(|inst| inst.op == Op::Intrinsic(Intrinsic::UpdateCounter)).map(|inst| inst.args[0])
 }
 
 fn declare(cx: &Context, id: ResourceId, resource: &Resource, updates_counter: bool) -> Option<Binding> {

@@ -3,7 +3,7 @@
 use hlslc_ir::{Component, Type};
 
 /// Numbered as DXIL numbers them.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
 pub enum ComponentType {
     Invalid,
     I1,

@@ -4,7 +4,7 @@ use hlslc_ir::{
     AddressSpace, Block, Context, EntryPoint, ExternalId, FuncId, Function, GlobalId, Inst, Module, Op, ResourceClass,
     ResourceId, ShaderModel, Stage, Type, Value,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Options;
 use crate::abi::size_of;
@@ -58,11 +58,15 @@ pub struct Code {
 impl<'a> Program<'a> {
     pub fn new(mut module: Module, backend: Backend, options: &'a Options) -> Program<'a> {
         let Backend { diagnostics, declarations, mut abi, mut interfaces, mut bindings, mut handles, .. } = backend;
-        let mut functions = Vec::new();
+        let (mut functions, mut symbols) = (Vec::new(), FxHashSet::default());
         for id in defined_functions(&module) {
             let entry = module.entry_points.iter().position(|entry| functions_of(entry).any(|other| other == id));
             let interface = entry.map(|entry| &mut interfaces[entry]);
-            let code = Code::new(&module, id, std::mem::take(&mut handles[id]));
+            let mut code = Code::new(&module, id, std::mem::take(&mut handles[id]));
+            // Each hull shader has its own copy of a patch constant function that several share.
+            if !symbols.insert(code.symbol.clone()) {
+                code.symbol += &format!(".{}", functions.len());
+            }
             functions.push(Survey { module: &module, options, bindings: &mut bindings, interface, code }.run());
         }
         let cx = &mut module.cx;
@@ -233,11 +237,13 @@ impl Survey<'_> {
         if op == DispatchMesh {
             code.dispatched_payload = pointee_type(cx, func, operands[3]).map_or(0, |ty| size_of(cx, ty));
         }
+        let counts_as_use =
+            !matches!(op, LoadOutputControlPoint | EvalSnapped | EvalSampleIndex | EvalCentroid | AttributeAtVertex);
         if let Some((table, [id, row, column])) = element_access(op, operands)
             && let Some(((interface, id), column)) = self.interface.as_mut().zip(cx.as_u32(id)).zip(cx.as_u32(column))
             && let Some(element) = interface.tables[table as usize].get_mut(id as usize)
         {
-            element.used |= u8::from(op != LoadOutputControlPoint) << (column % 4);
+            element.used |= u8::from(counts_as_use) << (column % 4);
             element.indexed |= u8::from(!row.is_const()) << (column % 4);
         }
     }

@@ -16,6 +16,11 @@ pub fn compile(
     diagnostics: &mut Diagnostics,
 ) -> Option<Vec<u8>> {
     let (text, loc) = entry.root_signature.as_ref()?;
+    if entry.stage.is_ray_tracing() {
+        let message = "a ray tracing shader cannot have a root signature of its own";
+        diagnostics.report(Diagnostic::error(entry.loc, message).help("associate one with it in the state object"));
+        return None;
+    }
     let version = Version::from_minor(options.root_signature_minor);
     let signature = hlslc_rootsig::parse(text, *loc, version, Scope::Global, diagnostics)?;
     // A library's resources are not all this entry point's, and may have no registers yet.

@@ -19,7 +19,7 @@ pub fn write(program: &Program) -> Vec<u8> {
     let version = [1, 6, 8, 10].iter().filter(|&&first| program.options.validator.0 >= first).count();
     let (mut strings, mut indices, mut elements) = (Bytes(vec![0]), Vec::new(), Bytes::default());
     for element in interface.tables.iter().flatten() {
-        write_element(element, &mut strings, &mut indices, &mut elements);
+        write_element(program, element, &mut strings, &mut indices, &mut elements);
     }
     let name = if version >= 3 { strings.string(&entry.name) } else { 0 };
 
@@ -94,7 +94,7 @@ fn stage_info(program: &Program, entry: &EntryPoint, interface: &Interface) -> [
     }
 }
 
-fn write_element(element: &Element, strings: &mut Bytes, indices: &mut Vec<u32>, out: &mut Bytes) {
+fn write_element(program: &Program, element: &Element, strings: &mut Bytes, indices: &mut Vec<u32>, out: &mut Bytes) {
     const HAS_LOCATION: u32 = 0x40;
     let name = if element.system_value.is_none() { strings.string(&element.name) } else { 0 };
     let first_index =
@@ -108,7 +108,7 @@ fn write_element(element: &Element, strings: &mut Bytes, indices: &mut Vec<u32>,
         row,
         place | element.columns,
         element.kind().into(),
-        component_code(element.component),
+        component_code(program, element.component),
         element.interpolation as u32,
         element.stream << 4 | u32::from(element.indexed),
         0,

@@ -42,14 +42,14 @@ pub fn write(program: &Program, elements: &[Element]) -> Vec<u8> {
                 name,
                 index,
                 kind,
-                component_code(element.component),
+                component_code(program, element.component),
                 register,
                 masks,
                 precision,
             ]);
         }
     }
-    records.sort_by_key(|record| (record[0], record[5], record[1]));
+    sort_as_validator(&mut records, |record| (record[0], record[5], record[1]));
     let mut part = Bytes::default();
     part.words([count, HEADER_SIZE]).words(records.into_iter().flatten()).bytes(&names.0);
     if validator >= 7 {
@@ -58,9 +58,43 @@ pub fn write(program: &Program, elements: &[Element]) -> Vec<u8> {
     part.0
 }
 
-pub fn component_code(component: ComponentType) -> u32 {
+/// The validator compares bytes, yet sorts with a quicksort that leaves rows with equal keys in no stated order. This
+/// makes the same swaps: around a median of three, down to runs of sixteen, which are sorted stably.
+fn sort_as_validator<T, K: Ord>(items: &mut [T], key: fn(&T) -> K) {
+    const SHORT_RUN: usize = 16;
+    if items.len() <= SHORT_RUN {
+        return items.sort_by_key(key);
+    }
+    let (first, middle, last) = (1, items.len() / 2, items.len() - 1);
+    let is_less = |a: usize, b: usize| key(&items[a]) < key(&items[b]);
+    let (low, high) = if is_less(first, middle) { (first, middle) } else { (middle, first) };
+    let median = [high, last, low][if is_less(high, last) {
+        0
+    } else if is_less(low, last) {
+        1
+    } else {
+        2
+    }];
+    items.swap(0, median);
+    let (pivot, mut left, mut right) = (key(&items[0]), 1, items.len());
+    loop {
+        left += items[left..].iter().take_while(|item| key(item) < pivot).count();
+        right -= 1 + items[..right].iter().rev().take_while(|item| pivot < key(item)).count();
+        if left >= right {
+            break;
+        }
+        items.swap(left, right);
+        left += 1;
+    }
+    let (before, after) = items.split_at_mut(left);
+    sort_as_validator(before, key);
+    sort_as_validator(after, key);
+}
+
+pub fn component_code(program: &Program, component: ComponentType) -> u32 {
     match component {
-        ComponentType::U32 | ComponentType::I1 => 1,
+        ComponentType::I1 => (program.options.validator.0 >= 5).into(),
+        ComponentType::U32 => 1,
         ComponentType::I32 => 2,
         ComponentType::F32 => 3,
         ComponentType::U16 => 4,

@@ -1,11 +1,11 @@
-//! Leaves only scalar loads and stores, to memory of the shapes that DXIL allows.
+//! Leaves only memory of the shapes that DXIL allows, and only scalar loads and stores outside libraries.
 //!
 //! A variable that only its own shader sees is cut into pieces, one for each member: a scalar, or a flat array of them.
 //! One whose address is handed on stays whole, and takes its [ABI type](crate::abi).
 
 use hlslc_ir::{
     AddressSpace, Args, BinaryOp, Builder, Context, Field, FuncId, Function, Global, Inst, Intrinsic, Module, Op,
-    Passing, Step, Type, TypeData, Value,
+    Passing, Stage, Step, Type, TypeData, Value,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -132,6 +132,10 @@ impl Memory<'_, '_> {
         }
         let pointer = *b.func[value].args.first().filter(|_| accesses_first_operand(op))?;
         let (root, mut path) = locate(b, pointer)?;
+        if b.cx.types.as_handle(pointee(b.cx, root, &path)).is_some() {
+            let message = "a resource cannot pass between a library's functions, in a static variable or a parameter";
+            self.backend.diagnostics.error(b.loc, message);
+        }
         match op {
             Op::Load => Some(self.load(b, root, &mut path, ty)),
             Op::Store => Some(self.store(b, root, &mut path, b.func[value].args[1])),
@@ -143,9 +147,20 @@ impl Memory<'_, '_> {
         }
     }
 
+    /// `None` where one access moves the whole of a `ty`: a scalar, or a vector in a library's whole variable.
+    fn parts_to_access(&self, cx: &Context, root: Root, path: &[Step], ty: Type) -> Option<u32> {
+        let is_whole = || self.variables.get(&key(self.function, root.address)).is_some_and(|it| it.is_whole);
+        let is_one_access = cx.target.stage == Stage::Library
+            && cx.types.lanes(ty) > 1
+            && pointee(cx, root, path) == ty
+            && path.last().is_none_or(|step| cx.types.is_aggregate(step.container))
+            && (root.is_parameter || is_whole());
+        cx.types.part_count(ty).filter(|_| !is_one_access)
+    }
+
     fn load(&mut self, b: &mut Builder, root: Root, path: &mut Path, ty: Type) -> Value {
         let (depth, container) = (path.len(), descend(b, root, path, ty));
-        let loaded = if let Some(count) = b.cx.types.part_count(ty) {
+        let loaded = if let Some(count) = self.parts_to_access(b.cx, root, path, ty) {
             let mut parts = Args::new();
             for index in 0..count {
                 path.push(Step { container, index: b.u32(index) });
@@ -155,8 +170,10 @@ impl Memory<'_, '_> {
             b.construct(ty, &parts)
         } else {
             let pointer = self.pointer(b, root, path);
-            let stored = b.load(stored_scalar(b.cx, ty), pointer);
-            b.resize(stored, ty)
+            let scalar = b.cx.types.scalar(ty);
+            let stored_type = b.cx.types.with_scalar(ty, stored_scalar(b.cx, scalar));
+            let stored = b.load(stored_type, pointer);
+            b.resize(stored, scalar)
         };
         path.truncate(depth);
         loaded
@@ -165,7 +182,7 @@ impl Memory<'_, '_> {
     fn store(&mut self, b: &mut Builder, root: Root, path: &mut Path, value: Value) -> Value {
         let ty = b.type_of(value);
         let (depth, container) = (path.len(), descend(b, root, path, ty));
-        if let Some(count) = b.cx.types.part_count(ty) {
+        if let Some(count) = self.parts_to_access(b.cx, root, path, ty) {
             for index in 0..count {
                 path.push(Step { container, index: b.u32(index) });
                 let part = b.part(value, index);
@@ -173,7 +190,8 @@ impl Memory<'_, '_> {
                 path.pop();
             }
         } else if !b.cx.is_undef(value) {
-            let (stored, pointer) = (b.resize(value, stored_scalar(b.cx, ty)), self.pointer(b, root, path));
+            let scalar = stored_scalar(b.cx, b.cx.types.scalar(ty));
+            let (stored, pointer) = (b.resize(value, scalar), self.pointer(b, root, path));
             b.store(pointer, stored);
         }
         path.truncate(depth);

@@ -135,6 +135,10 @@ impl Accesses<'_> {
             return Some(b.u32(Rules::Scalar.field_layout(b.cx, element).size));
         }
         let (place, rest) = locate(b, operand)?;
+        if let Some((index, count)) = lane_out_of_bounds(b, operand) {
+            self.diagnostics
+                .error(b.loc, format!("index {} is out of bounds: there are {count} components", index as i32));
+        }
         let args = b.func[value].args.clone();
         let is_writable = b.cx.types.as_handle(b.type_of(place.handle))?.is_writable();
         Some(match op {
@@ -304,6 +308,13 @@ fn locate(b: &mut Builder, pointer: Value) -> Option<(Place, Vec<Step>)> {
         }
     }
     Some((place, Vec::new()))
+}
+
+/// The index and the lane count, if `pointer` ends in a lane that its vector lacks.
+fn lane_out_of_bounds(b: &Builder, pointer: Value) -> Option<(u32, u32)> {
+    let Op::Element(container) = b.func[pointer].op else { return None };
+    let (index, lanes) = (b.cx.as_u32(b.func[pointer].args[1])?, b.cx.types.lanes(container));
+    (lanes > 1 && index >= lanes).then_some((index, lanes))
 }
 
 /// Where each scalar of `ty` lies in memory, counted in scalars.

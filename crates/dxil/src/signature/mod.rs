@@ -179,7 +179,7 @@ impl Interface {
         };
         let scalar = cx.types.scalar(ty);
         let component = match ComponentType::new(scalar, global.field.component) {
-            ComponentType::I1 if system_value != Some(SystemValue::CullPrimitive) => ComponentType::U32,
+            ComponentType::I1 if system_value == Some(SystemValue::IsFrontFace) => ComponentType::U32,
             component => component,
         };
         let element = Element {
@@ -192,7 +192,7 @@ impl Interface {
             columns,
             component,
             is_narrow: cx.types.bits(scalar) == 16 && cx.target.native_16bit,
-            interpolation: interpolation_of(variable, point, system_value, cx.types.is_float(scalar))?,
+            interpolation: interpolation_of(variable, point, system_value, component)?,
             stream: variable.stream,
             location: None,
             used: 0,
@@ -213,11 +213,17 @@ fn error<T>(loc: Loc, message: String) -> Checked<T> {
     Err(Box::new(Diagnostic::error(loc, message)))
 }
 
+/// For what is only wrong in this entry point: the same struct may serve another.
+fn at_entry(entry: &EntryPoint, variable: &StageVariable, message: String) -> Box<Diagnostic> {
+    Box::new(Diagnostic::error(entry.loc, message).label(variable.loc, "declared here"))
+}
+
 fn role_of(cx: &Context, entry: &EntryPoint, variable: &StageVariable, point: Point) -> Checked<Role> {
     let (name, loc) = (&variable.semantic, variable.loc);
     let direction = if cx.globals[variable.global].space == AddressSpace::Input { "input" } else { "output" };
+    let misfit = |message| Err(at_entry(entry, variable, message));
     if name.is_empty() {
-        return error(loc, format!("this {direction} of `{}` needs a semantic", entry.name));
+        return misfit(format!("an {direction} of `{}` has no semantic", entry.name));
     }
     if name.len() > LONGEST_SEMANTIC {
         return error(loc, format!("a semantic may have at most {LONGEST_SEMANTIC} characters"));
@@ -226,12 +232,12 @@ fn role_of(cx: &Context, entry: &EntryPoint, variable: &StageVariable, point: Po
         return error(loc, format!("`{name}` is not a system value, and only those may start with `SV_`"));
     }
     if let Some(model) = variable.system_value.map(first_model).filter(|&model| model > cx.target.model) {
-        return error(loc, format!("`{name}` needs shader model {model} or later"));
+        return misfit(format!("`{name}` needs shader model {model} or later"));
     }
     let stage = crate::validate::describe(entry.stage);
     match point.role(variable.system_value) {
         Some(role) => Ok(role),
-        None => error(loc, format!("semantic `{name}` is not valid for this {direction} of {stage}")),
+        None => misfit(format!("semantic `{name}` is not valid for this {direction} of {stage}")),
     }
 }
 
@@ -256,7 +262,7 @@ fn check_unique(cx: &Context, entry: &EntryPoint, position: usize) -> Checked<()
         } else {
             continue;
         };
-        return Err(Box::new(Diagnostic::error(variable.loc, message).label(earlier.loc, "first used here")));
+        return Err(Box::new(at_entry(entry, variable, message).label(earlier.loc, "first used here")));
     }
     Ok(())
 }
@@ -265,15 +271,18 @@ fn interpolation_of(
     variable: &StageVariable,
     point: Point,
     system_value: Option<SystemValue>,
-    is_float: bool,
+    component: ComponentType,
 ) -> Checked<InterpolationMode> {
     use InterpolationMode::*;
     let (written, name) = (variable.interpolation, &variable.semantic);
     if !point.is_interpolated() {
         return Ok(Undefined);
     }
+    let is_float = component >= ComponentType::F16;
     let must_be_flat = !is_float || point == Point::MeshPrimitiveOut;
-    if written.contains(Interpolation::FLAT) || must_be_flat && written.is_empty() {
+    // As in DXC, `snorm` and `unorm` are flat unless something else is written.
+    let is_flat_by_default = must_be_flat || component >= ComponentType::SNormF16;
+    if written.contains(Interpolation::FLAT) || is_flat_by_default && written.is_empty() {
         if system_value == Some(SystemValue::Barycentrics) {
             return error(variable.loc, format!("`{name}` cannot be `nointerpolation`"));
         }

@@ -39,7 +39,8 @@ impl Lowering<'_, '_> {
             }
             Op::HeapHandle(coherence) => {
                 let handle_type = b.cx.types.as_handle(ty)?;
-                let (words, kind) = (annotation(b.cx, handle_type, coherence, false), handle_type.kind);
+                let (words, kind) =
+                    (annotation(b.cx, handle_type, coherence, self.counted.contains(&value)), handle_type.kind);
                 let operands = [index, b.cx.bool(kind == ResourceKind::Sampler), b.cx.bool(is_non_uniform)];
                 let handle = self.call(b, DxOp::CreateHandleFromHeap, Type::VOID, &operands);
                 (self.annotate(b, handle, words), None)

@@ -12,10 +12,10 @@ use hlslc_ir::{Builder, Context, FuncId, Function, Intrinsic, Module, Op, Resour
 use hlslc_source::Diagnostic;
 pub use lanes::works_by_lane;
 pub use rays::pointee_type;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::unused::remove_leftovers;
-use crate::bindings::Bindings;
+use crate::bindings::{Bindings, counted_handles};
 use crate::build::Build;
 use crate::ops::{DxOp, ResourceOp, as_dx_op, type_name};
 use crate::pipeline::{Backend, defined_functions, stage_of};
@@ -36,8 +36,9 @@ pub fn lower_operations(module: &mut Module, backend: &mut Backend) {
         let stage = stage_of(module, function);
         let (cx, func) = (&mut module.cx, &mut module.functions[function]);
         let (fixed_handles, leave_loop, is_helper, has_locals) = Default::default();
-        let used = used_lanes(cx, func);
-        let mut pass = Lowering { backend, function, stage, used, fixed_handles, leave_loop, is_helper, has_locals };
+        let (used, counted) = (used_lanes(cx, func), counted_handles(func).collect());
+        let mut pass =
+            Lowering { backend, function, stage, used, counted, fixed_handles, leave_loop, is_helper, has_locals };
         pass.track_helper_lanes(cx, func);
         Builder::rewrite(cx, func, |b, value| pass.visit(b, value));
         remove_leftovers(cx, func, |_, value| pass.used.get(value.index()).is_none_or(|&lanes| lanes != 0));
@@ -84,6 +85,8 @@ struct Lowering<'a, 'b> {
     stage: Stage,
     /// Of the instructions that there were at the start.
     used: Vec<u64>,
+    /// The handles whose counters are changed.
+    counted: FxHashSet<Value>,
     /// The handles with a constant index, which are made once, in the entry block.
     fixed_handles: FxHashMap<(ResourceId, Value), Value>,
     leave_loop: Option<Value>,
