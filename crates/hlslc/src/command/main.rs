@@ -11,6 +11,10 @@ mod run;
 
 use std::process::ExitCode;
 
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static HEAP: hlslc_heap::Heap = hlslc_heap::Heap;
+
 /// An error is text for the user, which already starts with its place or with `error:`.
 type Outcome = Result<ExitCode, String>;
 
