@@ -3,7 +3,7 @@
 use hlslc_source::Loc;
 use serde::{Deserialize, Serialize};
 
-use crate::{FuncId, GlobalId, Stage};
+use crate::{FuncId, GlobalId, SpirvDecoration, Stage};
 
 /// The function has no parameters, except a ray tracing stage's payload and attributes, by reference.
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
@@ -169,7 +169,33 @@ pub struct StageVariable {
     pub stream: u32,
     pub vulkan_location: Option<u32>,
     pub vulkan_index: Option<u32>,
+    /// A name, or from inline SPIR-V a number.
     pub vulkan_builtin: Option<Box<str>>,
+    pub vulkan_decorations: Vec<SpirvDecoration>,
+}
+
+impl StageVariable {
+    /// One without a semantic.
+    pub fn new(global: GlobalId, loc: Loc, rate: Rate) -> Self {
+        let (semantic, indices, index_is_written, system_value, interpolation, precise, stream) = Default::default();
+        let (vulkan_location, vulkan_index, vulkan_builtin, vulkan_decorations) = Default::default();
+        StageVariable {
+            global,
+            loc,
+            semantic,
+            indices,
+            index_is_written,
+            system_value,
+            rate,
+            interpolation,
+            precise,
+            stream,
+            vulkan_location,
+            vulkan_index,
+            vulkan_builtin,
+            vulkan_decorations,
+        }
+    }
 }
 
 macro_rules! system_values {

@@ -3,7 +3,7 @@
 use hlslc_source::Loc;
 use serde::{Deserialize, Serialize};
 
-use crate::{Field, Type};
+use crate::{Field, SpirvDecoration, Type};
 
 crate::entity!(ResourceId, "resource");
 
@@ -143,6 +143,13 @@ pub struct VulkanBinding {
     pub combined_image_sampler: bool,
     pub push_constant: bool,
     pub shader_record: Option<ShaderRecord>,
+    pub decorations: Vec<SpirvDecoration>,
+    /// As written. It need not suit the resource, and says which shift applies.
+    pub register_letter: Option<char>,
+    /// It belongs to the same variable as the resource before it, and takes the next binding.
+    pub follows_previous: bool,
+    /// For a `cbuffer`: how many of the next resources are declared inside it. They get their bindings first.
+    pub inner_resources: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]

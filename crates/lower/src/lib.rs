@@ -9,6 +9,7 @@ mod body;
 mod builtin;
 mod entry;
 mod functions;
+mod inline_spirv;
 mod library;
 mod mangle;
 mod statics;
@@ -57,16 +58,18 @@ pub fn lower(program: &Program, options: &Options, diagnostics: &mut Diagnostics
         uniform_homes: Vec::new(),
         atomic_params: FxHashSet::default(),
         initializers: Initializers::default(),
+        inline_spirv: Default::default(),
         streams: Vec::new(),
         partitioning: None,
         depth: 0,
     };
     unit.declare_uniforms(cx);
-    let entry_points = match options.target.stage {
+    let mut entry_points = match options.target.stage {
         Stage::Library => unit.library(cx),
         stage => unit.named_entry_point(cx, stage).into_iter().collect(),
     };
     unit.finish_initializers(cx);
+    unit.finish_inline_spirv(cx, &mut entry_points);
     (module.functions, module.entry_points) = (unit.functions, entry_points);
     module
 }
@@ -84,6 +87,7 @@ struct Unit<'a, 'u> {
     /// Parameters that atomics work on, and that so must be the argument itself.
     atomic_params: FxHashSet<VariableId>,
     initializers: Initializers,
+    inline_spirv: inline_spirv::Used,
     /// The output of each stream of the geometry shader being lowered.
     streams: Vec<ir::GlobalId>,
     /// Of the hull shader being lowered.

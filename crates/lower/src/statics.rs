@@ -29,6 +29,9 @@ impl Unit<'_, '_> {
 
     /// Binds a variable that no running function has declared.
     pub(crate) fn bind_global(&mut self, cx: &mut Context, id: VariableId) {
+        if self.bind_builtin(cx, id) {
+            return;
+        }
         let variable = &self.program.variables[id];
         let ty = self.ir_type(cx, variable.ty.ty);
         if let Some(numbers) = variable.constant {

@@ -78,6 +78,7 @@ impl<'a, 'u> Unit<'a, 'u> {
                 }
                 self.struct_type(cx, record, fields)
             }
+            _ if let Some(inline) = self.program.as_inline_type(ty) => self.inline_type(cx, inline),
             (_, Some(object)) => self.object_type(cx, object),
             _ => ir::Type::PTR,
         };

@@ -46,6 +46,9 @@ impl Unit<'_, '_> {
                     for &member in &block.members {
                         self.declare_uniform(cx, member, &mut buffer);
                     }
+                    if let Some(OpenBuffer { id, .. }) = buffer {
+                        cx.resources[id].vulkan.inner_resources = cx.resources.len() as u32 - id.as_u32() - 1;
+                    }
                     self.close_buffer(cx, buffer);
                 }
             }
@@ -92,7 +95,9 @@ impl Unit<'_, '_> {
         self.uniform_homes.push(UniformHome { data, first_resource: cx.resources.next_key() });
         if self.program.contents(ty.ty).objects > 0 {
             let mut register = decorations.register.and_then(|register| register.slot);
+            let first = cx.resources.len();
             self.declare_resources(cx, resource, ty, &mut Vec::new(), &mut register);
+            cx.resources.values_mut().skip(first + 1).for_each(|member| member.vulkan.follows_previous = true);
         }
     }
 
@@ -120,6 +125,13 @@ impl Unit<'_, '_> {
     ) {
         match ty.ty {
             _ if self.program.contents(ty.ty).objects == 0 => {}
+            Type::Array(_) if self.is_split(cx, ty.ty) => {
+                let element = Qualified { ty: self.program.without_arrays(ty.ty), ..ty };
+                for index in 0..self.program.contents(ty.ty).objects / self.program.contents(element.ty).objects {
+                    let name = format!("{}[{index}]", resource.name).into();
+                    self.declare_resources(cx, Resource { name, ..resource.clone() }, element, lengths, register);
+                }
+            }
             Type::Array(array) => {
                 let array = self.program.array(array);
                 lengths.push(array.length);
@@ -143,7 +155,7 @@ impl Unit<'_, '_> {
                         .error(resource.loc, format!("a uniform cannot hold `{}`", self.program.describe(ty.ty)));
                 };
                 // The members of a struct take the registers of their class in turn.
-                if resource.name.contains('.') {
+                if resource.name.contains('.') && !cx.target.is_spirv() {
                     let next = register.as_mut().filter(|(letter, _)| *letter == class.register_letter());
                     resource.register = next.map(|(_, next)| {
                         std::mem::replace(next, next.saturating_add(cx.types.flat_length(resource.ty)))
@@ -152,6 +164,13 @@ impl Unit<'_, '_> {
                 cx.resources.push(resource);
             }
         }
+    }
+
+    /// Whether each struct in an array has resources of its own, as in Vulkan, where Direct3D has arrays of them.
+    fn is_split(&self, cx: &Context, array: Type) -> bool {
+        cx.target.is_spirv()
+            && matches!(self.program.without_arrays(array), Type::Record(_))
+            && self.program.contents(array).objects <= STRUCT_RESOURCE_LIMIT
     }
 
     /// The type without its objects, if anything is left.
@@ -204,6 +223,10 @@ fn place_resource(resource: &mut Resource, register: Option<Register>, attribute
         counter_binding: attributes.int(AttributeKind::VkCounterBinding),
         input_attachment: attributes.int(AttributeKind::VkInputAttachmentIndex),
         image_format: attributes.get(AttributeKind::VkImageFormat).map(|format| format.text().into()),
+        decorations: crate::inline_spirv::decorations(attributes),
+        register_letter: register.and_then(|register| Some(register.slot?.0)),
+        follows_previous: false,
+        inner_resources: 0,
         combined_image_sampler: attributes.has(AttributeKind::VkCombinedImageSampler),
         push_constant: attributes.has(AttributeKind::VkPushConstant),
         shader_record: shader_record.into_iter().find(|&(kind, _)| attributes.has(kind)).map(|(_, record)| record),
@@ -263,11 +286,18 @@ impl Body<'_, '_, '_> {
                     .collect()
             }
             (Type::Array(array), _) if matches!(program.without_arrays(ty), Type::Record(_)) => {
-                let (array, first) = (program.array(array), *next);
+                let (array, first, is_split) = (program.array(array), *next, self.unit.is_split(self.b.cx, ty));
                 let part = |index| {
-                    *next = first;
+                    if !is_split {
+                        *next = first;
+                    }
                     let data = container.map(|(container, data)| self.element(container, data, index));
-                    self.with_resources(array.element, data, next, position * array.length + index)
+                    self.with_resources(
+                        array.element,
+                        data,
+                        next,
+                        if is_split { 0 } else { position * array.length + index },
+                    )
                 };
                 (0..array.length).map(part).collect()
             }

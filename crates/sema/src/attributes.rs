@@ -87,6 +87,18 @@ attributes! {
     VkLocation "vk::location" (Int) Variable Function;
     VkIndex "vk::index" (Int) Variable Function;
     VkBuiltin "vk::builtin" (Text) Variable Function;
+    VkAliasedPointer "vk::aliased_pointer" () Variable;
+    VkExtInstruction "vk::ext_instruction" (Int; Text) Function;
+    VkExtCapability "vk::ext_capability" (Int) Variable Function;
+    VkExtExtension "vk::ext_extension" (Text) Variable Function;
+    VkExtReference "vk::ext_reference" () Variable;
+    VkExtLiteral "vk::ext_literal" () Variable;
+    VkExtTypeOf "vk::ext_type_of" () Variable;
+    VkExtBuiltinInput "vk::ext_builtin_input" (Int) Variable;
+    VkExtBuiltinOutput "vk::ext_builtin_output" (Int) Variable;
+    VkExtDecorate "vk::ext_decorate" (Int; Int Int Int Int) Variable Function;
+    VkExtDecorateId "vk::ext_decorate_id" (Int; Int Int Int Int) Variable Function;
+    VkExtDecorateString "vk::ext_decorate_string" (Int Text; Text Text Text) Variable Function;
     VkPostDepthCoverage "vk::post_depth_coverage" () Function;
     VkEarlyAndLateTests "vk::early_and_late_tests" () Function;
     VkDepthUnchanged "vk::depth_unchanged" () Function;

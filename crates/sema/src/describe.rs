@@ -27,6 +27,7 @@ impl Program<'_> {
                 }
                 text
             }
+            Type::Object(_) if let Some(inline) = self.as_inline_type(ty) => self.describe_inline_type(inline),
             Type::Object(id) => {
                 let object = &self.objects[id.0 as usize];
                 let name = object_class_of(object.kind).map_or("descriptor heap", |class| class.name);

@@ -8,6 +8,7 @@ pub mod builtins;
 mod check;
 pub mod constant;
 mod describe;
+pub mod inline_spirv;
 pub mod scalar;
 pub mod tree;
 pub mod types;

@@ -11,6 +11,7 @@ use smallvec::SmallVec;
 use crate::attributes::Attributes;
 use crate::builtins::Builtin;
 use crate::constant::Number;
+use crate::inline_spirv::{InlineSpirv, InlineType, Pointee};
 use crate::scalar::Scalar;
 use crate::types::{Array, ArrayId, EnumId, Object, ObjectId, Qualified, RecordId, Type};
 
@@ -25,6 +26,7 @@ pub struct Program<'a> {
     pub enums: PrimaryMap<EnumId, Enum<'a>>,
     /// What the application supplies, in the order of its declarations.
     pub uniforms: Vec<Uniform<'a>>,
+    pub inline_spirv: InlineSpirv<'a>,
     pub(crate) arrays: IndexSet<Array, FxBuildHasher>,
     pub(crate) objects: IndexSet<Object, FxBuildHasher>,
 }
@@ -57,6 +59,9 @@ impl<'a> Program<'a> {
         match ty {
             Type::Numeric(_, shape) => Contents { numbers: shape.count().into(), objects: 0, depth: 0 },
             Type::Enum(_) => Contents { numbers: 1, objects: 0, depth: 0 },
+            Type::Object(_) if matches!(self.as_inline_type(ty), Some(InlineType::Spelt { size: 1.., .. })) => {
+                Contents { numbers: 1, objects: 0, depth: 0 }
+            }
             Type::Object(_) | Type::String => Contents { numbers: 0, objects: 1, depth: 0 },
             Type::Record(record) => self.records[record].contents,
             Type::Array(array) => {
@@ -201,6 +206,8 @@ pub struct Enum<'a> {
     pub name: &'a str,
     pub underlying: Scalar,
     pub is_scoped: bool,
+    /// For a `vk::BufferPointer`.
+    pub pointee: Option<Pointee>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -229,7 +236,7 @@ pub enum ExprKind<'a> {
     Element(&'a [Expr<'a>; 2]),
     /// `texture.mips[level][index]` or `texture.sample[sample][index]`
     Subresource(&'a [Expr<'a>; 3]),
-    /// The struct in a `ConstantBuffer<T>`.
+    /// The struct in a `ConstantBuffer<T>`, or what a `vk::BufferPointer` points to.
     Contents(&'a Expr<'a>),
     /// `heap[index]`, once it has the type of a resource.
     HeapEntry(&'a Expr<'a>),

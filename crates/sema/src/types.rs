@@ -149,6 +149,8 @@ pub enum ObjectKind {
     TriangleStream,
     InputPatch,
     OutputPatch,
+    /// By its index in [`crate::inline_spirv::InlineSpirv`].
+    InlineSpirv,
     /// `ResourceDescriptorHeap` or `SamplerDescriptorHeap`.
     Heap {
         of_samplers: bool,

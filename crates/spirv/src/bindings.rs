@@ -14,8 +14,6 @@ pub struct Bindings {
     pub resource_heap: Binding,
     pub sampler_heap: Binding,
     pub counter_heap: Binding,
-    /// Each element of an array is a variable of its own, with the next binding.
-    pub flattens_arrays: bool,
 }
 
 pub fn handle_type<'a>(cx: &'a Context, resource: &Resource) -> &'a HandleType {
@@ -33,17 +31,23 @@ pub fn assign(module: &Module, options: &Options, diagnostics: &mut Diagnostics)
     let cx = &module.cx;
     let (claims, heaps) = find_claims(module);
     let in_struct = |resource: &Resource| resource.name.contains('.');
-    let flattens_arrays = options.flatten_resource_arrays || cx.resources.values().any(in_struct);
-    let mut allocator = Allocator { cx, options, flattens_arrays, taken: Default::default(), full: Default::default() };
+    let counts_elements = options.flatten_resource_arrays || cx.resources.values().any(in_struct);
+    let mut allocator = Allocator { cx, options, counts_elements, taken: Default::default(), full: Default::default() };
     let fixed_heaps = [options.resource_heap, options.sampler_heap, options.counter_heap];
     allocator.taken.extend(fixed_heaps.iter().flatten());
 
     let fixed: Vec<_> = claims.iter().map(|&claim| allocator.take_fixed(claim, diagnostics)).collect();
-    let mut bindings = Bindings { flattens_arrays, ..Bindings::default() };
+    let mut bindings = Bindings::default();
     for (claim, fixed) in claims.into_iter().zip(fixed) {
         match claim {
-            Claim::Resource(id) => bindings.resources[id] = fixed.unwrap_or_else(|| allocator.take_next(id)),
-            Claim::Counter(id) => bindings.counters[id] = fixed.unwrap_or_else(|| allocator.take_next(id)),
+            Claim::Resource(id) => {
+                let mut next = fixed.unwrap_or_else(|| allocator.take_next(claim));
+                for member in allocator.members(id) {
+                    bindings.resources[member] = next;
+                    next.number = next.number.wrapping_add(allocator.length(member));
+                }
+            }
+            Claim::Counter(id) => bindings.counters[id] = fixed.unwrap_or_else(|| allocator.take_next(claim)),
         }
     }
     [bindings.resource_heap, bindings.sampler_heap, bindings.counter_heap] = std::array::from_fn(|heap| {
@@ -60,11 +64,17 @@ fn find_claims(module: &Module) -> (Vec<Claim>, [bool; 3]) {
     let always_counts =
         |id| handle_type(cx, &cx.resources[id]).flags.intersects(HandleFlags::APPEND | HandleFlags::CONSUME);
     let (mut claims, mut heaps, mut counted) = (Vec::new(), [false; 3], FxHashSet::default());
-    for (id, resource) in &cx.resources {
-        if !resource.vulkan.push_constant && resource.vulkan.shader_record.is_none() {
+    let mut order: Vec<_> = cx.resources.iter().collect();
+    order.sort_by_key(|&(id, resource)| {
+        (id.as_u32() + resource.vulkan.inner_resources, resource.vulkan.inner_resources)
+    });
+    for (id, resource @ Resource { vulkan, .. }) in order {
+        let has_only_resources =
+            vulkan.inner_resources > 0 && cx.types.part_count(handle_type(cx, resource).element.ty) == Some(0);
+        if !(vulkan.push_constant || vulkan.shader_record.is_some() || vulkan.follows_previous || has_only_resources) {
             claims.push(Claim::Resource(id));
-            claims.extend(always_counts(id).then_some(Claim::Counter(id)));
         }
+        claims.extend(always_counts(id).then_some(Claim::Counter(id)));
     }
     for func in module.functions.values() {
         for inst in func.placed_insts().map(|value| &func[value]) {
@@ -88,7 +98,8 @@ fn find_claims(module: &Module) -> (Vec<Claim>, [bool; 3]) {
 struct Allocator<'a> {
     cx: &'a Context,
     options: &'a Options,
-    flattens_arrays: bool,
+    /// An array takes a binding for each element.
+    counts_elements: bool,
     taken: FxHashSet<Binding>,
     /// For each place where a search has started: the first number that may still be free.
     full: FxHashMap<Binding, u32>,
@@ -98,8 +109,35 @@ impl Allocator<'_> {
     /// A flattened array reserves at most this many bindings.
     const LONGEST_RUN: u32 = 1 << 16;
 
-    fn count(&self, resource: &Resource) -> u32 {
-        if self.flattens_arrays { self.cx.types.flat_length(resource.ty).clamp(1, Self::LONGEST_RUN) } else { 1 }
+    fn length(&self, id: ResourceId) -> u32 {
+        if self.counts_elements {
+            self.cx.types.flat_length(self.cx.resources[id].ty).clamp(1, Self::LONGEST_RUN)
+        } else {
+            1
+        }
+    }
+
+    /// The resources of one variable, from its first.
+    fn members(&self, first: ResourceId) -> impl Iterator<Item = ResourceId> {
+        let follows =
+            |&id: &ResourceId| self.cx.resources.get(id).is_some_and(|resource| resource.vulkan.follows_previous);
+        std::iter::once(first).chain((first.as_u32() + 1..).map(ResourceId::from_u32).take_while(follows))
+    }
+
+    fn count(&self, claim: Claim) -> u32 {
+        match claim {
+            Claim::Resource(id) => {
+                self.members(id).map(|member| self.length(member)).sum::<u32>().min(Self::LONGEST_RUN)
+            }
+            Claim::Counter(id) => self.length(id),
+        }
+    }
+
+    fn class(&self, resource: &Resource) -> ResourceClass {
+        let classes = [ResourceClass::Srv, ResourceClass::Uav, ResourceClass::CBuffer, ResourceClass::Sampler];
+        let written =
+            classes.into_iter().find(|class| Some(class.register_letter()) == resource.vulkan.register_letter);
+        written.unwrap_or(handle_type(self.cx, resource).class())
     }
 
     fn set(&self, resource: &Resource) -> u32 {
@@ -108,7 +146,7 @@ impl Allocator<'_> {
     }
 
     fn shift(&self, resource: &Resource) -> u32 {
-        let class = match handle_type(self.cx, resource).class() {
+        let class = match self.class(resource) {
             ResourceClass::Sampler if resource.vulkan.combined_image_sampler => ResourceClass::Srv,
             class => class,
         };
@@ -139,13 +177,12 @@ impl Allocator<'_> {
                 in_set(resource.vulkan.binding.or_else(from_register)?)
             }
         };
-        self.taken.extend(run(binding, self.count(resource)));
+        self.taken.extend(run(binding, self.count(claim)));
         Some(binding)
     }
 
     fn mapped_register(&self, resource: &Resource, diagnostics: &mut Diagnostics) -> Option<Binding> {
-        let class = handle_type(self.cx, resource).class();
-        let wanted = (class, resource.register, resource.space.unwrap_or(self.options.default_set));
+        let wanted = (self.class(resource), resource.register, resource.space.unwrap_or(self.options.default_set));
         let rows = self.options.register_bindings.iter();
         let found = rows.rev().find(|row| (row.class, Some(row.register), row.space) == wanted);
         if found.is_none() {
@@ -156,10 +193,11 @@ impl Allocator<'_> {
         found.map(|row| row.binding)
     }
 
-    fn take_next(&mut self, id: ResourceId) -> Binding {
+    fn take_next(&mut self, claim: Claim) -> Binding {
+        let (Claim::Resource(id) | Claim::Counter(id)) = claim;
         let resource = &self.cx.resources[id];
         let start = Binding { set: self.set(resource), number: self.automatic_shift(resource) };
-        self.take_free(start, self.count(resource))
+        self.take_free(start, self.count(claim))
     }
 
     fn take_free(&mut self, start: Binding, count: u32) -> Binding {

@@ -406,5 +406,6 @@ pub struct TemplateParam<'a> {
 #[derive(Clone, Copy, Debug)]
 pub struct Alias<'a> {
     pub name: Name,
+    pub attributes: &'a [Attribute<'a>],
     pub ty: TypeName<'a>,
 }

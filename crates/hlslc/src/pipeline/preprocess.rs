@@ -11,7 +11,13 @@ use super::Job;
 use crate::Includes;
 
 /// The headers that come with the compiler, by the name that `#include` gives.
-const BUILT_IN_HEADERS: &[(&str, &str)] = &[];
+const BUILT_IN_HEADERS: &[(&str, &str)] = &[
+    ("enable_if", include_str!("../../include/enable_if")),
+    ("type_traits", include_str!("../../include/type_traits")),
+    ("vector_utils", include_str!("../../include/vector_utils")),
+    ("vk/spirv.h", include_str!("../../include/vk/spirv.h")),
+    ("vk/khr/cooperative_matrix.h", include_str!("../../include/vk/khr/cooperative_matrix.h")),
+];
 
 pub fn run(main: FileId, includes: &mut dyn Includes, job: &mut Job) -> Preprocessed {
     let (args, settings) = (job.args, &job.settings);

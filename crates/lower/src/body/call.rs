@@ -1,6 +1,7 @@
 //! Calls of the shader's own functions.
 
 use hlslc_ir::{self as ir, Op, Value};
+use hlslc_sema::attributes::AttributeKind;
 use hlslc_sema::tree::{Expr, ExprKind, FunctionId, Modifiers, Storage, VariableId};
 use hlslc_sema::types::Type;
 use smallvec::SmallVec;
@@ -29,6 +30,9 @@ pub(crate) fn root_variable(mut place: &Expr) -> Option<VariableId> {
 impl Body<'_, '_, '_> {
     pub(super) fn call(&mut self, id: FunctionId, args: &[Expr], expr: &Expr) -> Value {
         let function = &self.unit.program.functions[id];
+        if let Some(instruction) = function.decorations.attributes.get(AttributeKind::VkExtInstruction) {
+            return self.inline_instruction(id, instruction, args, expr);
+        }
         let Some((op, has_wave_operations)) = self.unit.callee(self.b.cx, id, expr.loc) else {
             return self.undefined(expr.ty);
         };

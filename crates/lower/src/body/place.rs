@@ -82,6 +82,9 @@ impl Body<'_, '_, '_> {
                 self.b.loc = loc;
                 Place { kind: PlaceKind::Subresource([texture, index, level]), ty }
             }
+            ExprKind::Contents(pointer) if let Some(pointee) = self.unit.program.pointee(pointer.ty) => {
+                self.pointee(pointer, pointee)
+            }
             ExprKind::Contents(buffer) => {
                 let handle = self.value(buffer);
                 Place::memory(self.base_pointer(handle), ty)

@@ -180,6 +180,9 @@ impl Body<'_, '_, '_> {
         match special {
             Special::Nothing => call.object,
             Special::Select => self.select(inputs[0], inputs[1], inputs[2]),
+            Special::ExecutionMode | Special::ExecutionModeId => {
+                self.execution_mode(inputs, special == Special::ExecutionModeId)
+            }
             Special::Printf => self.b.intrinsic(Intrinsic::Printf, void, inputs),
             Special::Barrier if call.arg_type(0) == Type::UINT => {
                 self.b.intrinsic(Intrinsic::BarrierByMemoryType, void, inputs)

@@ -136,7 +136,10 @@ impl Unit<'_, '_> {
         let (semantic, index) = written.map_or(("", None), |semantic| split_semantic(self.text(semantic.symbol)));
         if walk.next == walk.variables.len() {
             let attributes = decorations.attributes;
-            if written.is_none() && !attributes.has(AttributeKind::VkBuiltin) {
+            if written.is_none()
+                && !attributes.has(AttributeKind::VkBuiltin)
+                && !attributes.has(AttributeKind::VkExtDecorate)
+            {
                 let direction = if walk.port.space == AddressSpace::Input { "input" } else { "output" };
                 self.diagnostics
                     .error(name.loc, format!("the shader's {direction} `{}` needs a semantic", self.text(name.symbol)));
@@ -157,6 +160,7 @@ impl Unit<'_, '_> {
                 precise: ty.has(Modifiers::PRECISE),
                 stream: walk.port.stream,
                 vulkan_location: attributes.int(AttributeKind::VkLocation),
+                vulkan_decorations: crate::inline_spirv::decorations(attributes),
                 vulkan_index: attributes.int(AttributeKind::VkIndex),
                 vulkan_builtin: attributes.get(AttributeKind::VkBuiltin).map(|builtin| builtin.text().into()),
             });

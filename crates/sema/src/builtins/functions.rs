@@ -256,6 +256,8 @@ pub(crate) static FUNCTIONS: &[Builtin] = builtins! {
 
     // Vulkan.
     vk::ReadClock(scope: UINT) UINT64 = Op(ReadClock);
+    vk::ext_execution_mode(mode: UINT; a: UINT, b: UINT, c: UINT, d: UINT) VOID = Special(S::ExecutionMode);
+    vk::ext_execution_mode_id(mode: UINT; a: UINT, b: UINT, c: UINT, d: UINT) VOID = Special(S::ExecutionModeId);
     vk::RawBufferLoad(address: UINT64; alignment: UINT) OWN = Special(S::PhysicalLoad);
     vk::RawBufferStore(address: UINT64, value: OWN; alignment: UINT) VOID = Special(S::PhysicalStore);
 };

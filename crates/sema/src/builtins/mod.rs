@@ -178,6 +178,8 @@ pub enum Special {
     Mul,
     Nothing,
     Or,
+    ExecutionMode,
+    ExecutionModeId,
     PhysicalLoad,
     PhysicalStore,
     Printf,

@@ -12,6 +12,7 @@ pub fn name_kind(name: &str) -> NameKind {
         "vector" | "matrix" | "is_same" => NameKind::TYPE | NameKind::TEMPLATE,
         "Load" | "Store" | "RawBufferLoad" | "RawBufferStore" => NameKind::VALUE | NameKind::TEMPLATE,
         "void" | "string" => NameKind::TYPE,
+        _ if VulkanTemplate::named(name).is_some() => NameKind::TYPE | NameKind::TEMPLATE,
         _ if numeric_type(name).is_some() || record(name).is_some() || is_flag_type(name) => NameKind::TYPE,
         _ if OBJECTS.iter().any(|class| class.name.strip_prefix("vk::").unwrap_or(class.name) == name) => {
             NameKind::TYPE | NameKind::TEMPLATE
@@ -148,6 +149,32 @@ objects! {
         TriangleStream Data;
         InputPatch Patch;
         OutputPatch Patch;
+    }
+}
+
+/// The templates of the `vk` namespace that are no classes of objects.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum VulkanTemplate {
+    BufferPointer,
+    Type,
+    OpaqueType,
+    Constant,
+    Literal,
+    ResultId,
+}
+
+impl VulkanTemplate {
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            // A cast names the type that it gives.
+            "BufferPointer" | "static_pointer_cast" | "reinterpret_pointer_cast" => Self::BufferPointer,
+            "SpirvType" => Self::Type,
+            "SpirvOpaqueType" => Self::OpaqueType,
+            "integral_constant" => Self::Constant,
+            "Literal" => Self::Literal,
+            "ext_result_id" => Self::ResultId,
+            _ => return None,
+        })
     }
 }
 

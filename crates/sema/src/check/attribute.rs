@@ -55,6 +55,7 @@ impl<'a> Checker<'a, '_> {
             }
             return None;
         }
+        self.program.inline_spirv.is_used |= definition.kind.is_inline_spirv();
         let (least, most) = (definition.required, definition.args.len());
         if !(least..=most).contains(&written.args.len()) {
             let wanted = if least == most { least.to_string() } else { format!("{least} to {most}") };

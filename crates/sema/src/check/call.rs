@@ -9,6 +9,7 @@ use super::conversion::Cost;
 use super::scope::{Entity, Overload};
 use super::template::Argument;
 use super::{Checker, failed};
+use crate::attributes::AttributeKind;
 use crate::builtins::Builtin;
 use crate::tree::{Expr, ExprKind, Exprs, FunctionId, Storage};
 use crate::types::Type;
@@ -79,6 +80,9 @@ impl<'a> Checker<'a, '_> {
         args: &mut Exprs<'a>,
     ) -> Result<Expr<'a>, Expr<'a>> {
         let (name, object) = (path.last.name, object.map(|object| self.view_contents(object)));
+        if let Some(pointee) = object.and_then(|pointer| self.dereference(pointer, name, args)) {
+            return Ok(pointee);
+        }
         let entity = match &object {
             Some(Expr { ty: Type::Object(_), .. }) => None,
             Some(object) => Some(self.resolve_member(object, path).ok_or(failed(name.loc))?),
@@ -328,7 +332,11 @@ impl<'a> Checker<'a, '_> {
         }
         for (index, &param) in params.iter().enumerate() {
             let param = &self.program.variables[param];
+            let is_referenced = param.decorations.attributes.has(AttributeKind::VkExtReference);
             let (param, default) = (param.ty, param.initializer);
+            if let Some(arg) = call.args.get(index).filter(|_| is_referenced) {
+                self.is_writable_place(arg);
+            }
             self.require_complete(param.ty, loc);
             args.push(match call.args.get(index) {
                 Some(arg) if param.has(Modifiers::GROUPSHARED) => self.group_shared_argument(*arg, param.ty),

@@ -213,6 +213,7 @@ impl<'a> Checker<'a, '_> {
             (Entity::Matrix, Type::Numeric(scalar, Shape::Matrix(rows, columns))) => {
                 Arguments::from_slice(&[of(scalar), Argument::Value(rows.into()), Argument::Value(columns.into())])
             }
+            (Entity::Vulkan(_), _) => self.pointer_arguments(ty)?,
             (Entity::Object(class), _) => {
                 let object = self.program.as_object(ty).filter(|object| object.kind == class.kind)?;
                 let element = Some(Argument::Type(object.element)).filter(|_| object.element.ty != Type::Void);

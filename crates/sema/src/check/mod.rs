@@ -9,6 +9,7 @@ mod expression;
 mod flow;
 mod function;
 mod initializer;
+mod inline_spirv;
 mod member;
 mod operator;
 mod place;
@@ -47,9 +48,9 @@ pub fn check<'a>(
     diagnostics: &mut Diagnostics,
 ) -> Program<'a> {
     let scopes = Scopes::new(names.count());
-    let (variables, functions, records, enums, uniforms, arrays, objects) = Default::default();
+    let (variables, functions, records, enums, uniforms, inline_spirv, arrays, objects) = Default::default();
     let mut checker = Checker {
-        program: Program { names, variables, functions, records, enums, uniforms, arrays, objects },
+        program: Program { names, variables, functions, records, enums, uniforms, inline_spirv, arrays, objects },
         options,
         arena,
         diagnostics,
@@ -109,6 +110,7 @@ impl<'a> Checker<'a, '_> {
             Decl::Template(template) => self.template(template),
             Decl::Alias(alias) => {
                 let ty = self.lazy_type(&alias.ty);
+                self.alias_attributes(ty.ty, alias.attributes);
                 self.declare(alias.name, Entity::Type(ty));
             }
             Decl::Using(path) => {

@@ -69,6 +69,7 @@ impl<'a> Checker<'a, '_> {
             ExprKind::Element([resource, _]) | ExprKind::Subresource([resource, ..]) => {
                 self.mark_resource_written(resource)
             }
+            ExprKind::Contents(pointer) if self.program.pointee(pointer.ty).is_some() => Ok(()),
             ExprKind::Contents(_) => Err(Obstacle::Other("a constant buffer")),
             ExprKind::Assign([target, _]) | ExprKind::Update { operands: [target, _], gives_old_value: false, .. } => {
                 self.mark_written(target)

@@ -18,6 +18,12 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn predefined(&mut self, scope: ScopeId, symbol: Symbol) -> Option<Entity<'a>> {
         let entity = match self.scopes.table[scope].path {
             _ if scope == Scopes::GLOBAL => self.global_name(symbol)?,
+            [symbols::VK]
+                if self.options.target.is_spirv()
+                    && let Some(template) = names::VulkanTemplate::named(self.text(symbol)) =>
+            {
+                Entity::Vulkan(template)
+            }
             [symbols::VK] if self.options.target.is_spirv() => {
                 self.table_entry(&format!("vk::{}", self.text(symbol)))?
             }

@@ -255,6 +255,7 @@ impl<'a> Checker<'a, '_> {
                     name: self.arena.alloc_str(&name),
                     underlying,
                     is_scoped: written.is_scoped,
+                    pointee: None,
                 });
                 if let Some(name) = written.name {
                     self.declare(name, Entity::Type(Type::Enum(id).into()));

@@ -31,6 +31,7 @@ pub(super) enum Entity<'a> {
     Template(TemplateId),
     Vector,
     IsSame,
+    Vulkan(crate::builtins::names::VulkanTemplate),
     Matrix,
     Object(&'static ObjectClass),
     Heap {

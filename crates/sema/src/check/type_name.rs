@@ -93,6 +93,7 @@ impl<'a> Checker<'a, '_> {
             Entity::Matrix => return self.numeric_template(&args, 2, loc),
             Entity::Object(class) => return self.object_template(class, &args, loc).map(Qualified::from),
             Entity::Template(template) => self.instantiate(template, &args, loc)?,
+            Entity::Vulkan(template) => return self.vulkan_template(template, &args, loc),
             Entity::IsSame => self.is_same(&args, loc)?,
             Entity::Type(_) => {
                 self.error(loc, format!("`{}` takes no template arguments", self.text(segment.name.symbol)));

@@ -60,6 +60,7 @@ impl<'a> Checker<'a, '_> {
             }
             let ty = self.with_dimensions(base, declarator.dimensions);
             self.declare(declarator.name, Entity::Type(ty));
+            self.alias_attributes(ty.ty, declaration.attributes);
         }
     }
 

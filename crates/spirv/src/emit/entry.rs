@@ -72,6 +72,7 @@ impl<'a> Emitter<'a> {
             }
             self.w.decorate(id, decoration, operand.as_slice());
         }
+        self.inline_decorations(id, &variable.inline_decorations);
         if self.options.reflect && !variable.semantic.is_empty() {
             self.decorate_string(id, Decoration::UserSemantic, &variable.semantic);
         }

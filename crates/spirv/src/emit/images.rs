@@ -1,6 +1,6 @@
 //! Image types, and the instructions that read, write, sample and measure images.
 
-use hlslc_ir::{Component, HandleFlags, HandleType, Inst, Intrinsic, Resource, ResourceKind, Stage, Type, Value};
+use hlslc_ir::{Component, HandleFlags, HandleType, Inst, Intrinsic, Op, Resource, ResourceKind, Stage, Type, Value};
 use smallvec::SmallVec;
 use spirv::{Capability, Dim, ImageFormat, ImageOperands as Mask, Op as Opcode, Scope, StorageClass};
 
@@ -189,17 +189,24 @@ impl Emitter<'_> {
     }
 
     fn sampled_image(&mut self, texture: Value, descriptor: &Descriptor, sampler: Value) -> Option<Id> {
-        let image = self.load_descriptor(texture, descriptor);
-        if is_combined(descriptor.handle, descriptor.resource) {
-            return Some(image);
+        let binding = |handle: Value| match self.func.inst(handle)?.op {
+            Op::Handle(id) => Some(self.input.bindings.resources[id]),
+            _ => None,
+        };
+        if is_combined(descriptor.handle, descriptor.resource)
+            && (self.cx.is_undef(sampler) || sampler == texture || binding(sampler) == binding(texture))
+        {
+            return Some(self.load_descriptor(texture, descriptor));
         }
+        let (image, image_type) =
+            (self.image(texture, descriptor), self.image_type(descriptor.handle, descriptor.resource));
         if descriptor.handle.is_writable() {
             self.error("Vulkan cannot sample a writable texture");
         }
         let state = self.descriptor(sampler)?;
         let (sampler, ty) = (
             self.load_descriptor(sampler, &state),
-            self.named_type(Opcode::TypeSampledImage, &[descriptor.ty], "sampled.image"),
+            self.named_type(Opcode::TypeSampledImage, &[image_type], "sampled.image"),
         );
         let combined = self.op(Opcode::SampledImage, ty, &[image, sampler]);
         Some(self.mark_non_uniform(combined, descriptor.is_non_uniform || state.is_non_uniform))

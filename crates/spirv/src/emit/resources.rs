@@ -66,15 +66,17 @@ impl<'a> Emitter<'a> {
         let (cx, inst) = (self.cx, self.func.inst(value));
         let (source, index) = match inst.map(|inst| (inst.op, inst.ty, &inst.args[..])) {
             Some((Op::HeapHandle(coherence), ty, &[index])) => (Source::Heap(ty, coherence), Some(index)),
-            Some((Op::Handle(id), _, &[index])) => match cx.types[cx.resources[id].ty] {
-                TypeData::Array(_, 1..) if self.input.bindings.flattens_arrays => {
-                    if !index.is_const() {
-                        self.error("an array of resources that is flattened needs a constant index");
+            Some((Op::Handle(id), _, &[index])) => {
+                match cx.types[cx.resources[id].ty] {
+                    TypeData::Array(_, 1..) if self.options.flatten_resource_arrays => {
+                        if !index.is_const() {
+                            self.error("this array of resources is flattened, and too long for an index that is not a constant");
+                        }
+                        (Source::Declared(id, cx.as_u32(index)), None)
                     }
-                    (Source::Declared(id, cx.as_u32(index)), None)
+                    ref ty => (Source::Declared(id, None), matches!(ty, TypeData::Array(..)).then_some(index)),
                 }
-                ref ty => (Source::Declared(id, None), matches!(ty, TypeData::Array(..)).then_some(index)),
-            },
+            }
             _ => {
                 self.error("this resource does not lead back to one global");
                 return None;
@@ -146,6 +148,7 @@ impl<'a> Emitter<'a> {
         if let Some(index) = resource.and_then(|resource| resource.vulkan.input_attachment) {
             self.w.decorate(id, Decoration::InputAttachmentIndex, &[index]);
         }
+        self.inline_decorations(id, resource.map_or(&[], |resource| &resource.vulkan.decorations));
         let is_shared = coherence != Coherence::Group || handle.flags.contains(HandleFlags::RASTERIZER_ORDERED);
         if is_shared && handle.is_writable() && !self.has_memory_model {
             self.w.decorate(id, Decoration::Coherent, &[]);

@@ -5,7 +5,7 @@ use hlslc_source::Diagnostic;
 use rustc_hash::FxHashMap;
 use spirv::Decoration;
 
-use super::{Connector, spelling, value_type};
+use super::{Connector, inline_decoration, spelling, value_type};
 
 /// Far more than any device has.
 const MOST_LOCATIONS: u32 = 4096;
@@ -26,9 +26,13 @@ fn footprint(types: &Types, ty: Type) -> (u32, u32) {
     (components.div_ceil(4), components.min(4))
 }
 
+fn explicit_location(variable: &StageVariable) -> Option<u32> {
+    variable.vulkan_location.or_else(|| inline_decoration(variable, Decoration::Location))
+}
+
 impl Connector<'_> {
     pub(super) fn assign_locations(&mut self, mut side: Vec<(&StageVariable, GlobalId)>, space: AddressSpace) {
-        let is_explicit = side.iter().any(|(variable, _)| variable.vulkan_location.is_some());
+        let is_explicit = side.iter().any(|(variable, _)| explicit_location(variable).is_some());
         let (stage, is_input) = (self.entry.stage, space == AddressSpace::Input);
         let packs = self.options.pack_locations
             && !self.options.alphabetical_locations
@@ -47,7 +51,7 @@ impl Connector<'_> {
                     .diagnostics
                     .error(variable.loc, format!("more than {MOST_LOCATIONS} locations are needed"));
             }
-            let (location, component) = match variable.vulkan_location {
+            let (location, component) = match explicit_location(variable) {
                 Some(location) => (location, 0),
                 None if is_explicit => {
                     let message =
@@ -59,7 +63,12 @@ impl Connector<'_> {
                 }
                 None => {
                     let scalar = self.cx.types.scalar(self.cx.types.without_arrays(ty));
-                    rows.place(count, if packs { components } else { 4 }, (scalar, variable.interpolation))
+                    let is_matrix = matches!(self.cx.types[self.cx.types.without_arrays(ty)], TypeData::Matrix { .. });
+                    rows.place(
+                        count,
+                        if packs && !is_matrix { components } else { 4 },
+                        (scalar, variable.interpolation),
+                    )
                 }
             };
             for row in (0..count).map(|row| location.wrapping_add(row)) {

@@ -9,8 +9,8 @@ mod semantics;
 
 use cranelift_entity::SecondaryMap;
 use hlslc_ir::{
-    AddressSpace, Context, EntryPoint, Field, FuncId, Global, GlobalId, Interpolation, Module, Primitive, Rate, Stage,
-    StageVariable, SystemValue, Type,
+    AddressSpace, Context, EntryPoint, Field, FuncId, Global, GlobalId, Interpolation, Module, Primitive, Rate,
+    SpirvDecoration, SpirvOperand, Stage, StageVariable, SystemValue, Type,
 };
 use hlslc_source::{Diagnostics, Loc};
 use rustc_hash::FxHashMap;
@@ -29,6 +29,7 @@ pub struct Variable {
     pub decorations: SmallVec<[(Decoration, Option<u32>); 2]>,
     /// As written, with its index.
     pub semantic: String,
+    pub inline_decorations: Vec<SpirvDecoration>,
 }
 
 #[derive(Default)]
@@ -69,7 +70,7 @@ impl Interface {
             let decorations = [(is_flat, Decoration::Flat), (is_volatile, Decoration::Volatile)];
             let decorations = decorations.iter().filter(|row| row.0).map(|row| (row.1, None)).collect();
             let id = cx.globals.push(global);
-            self.variables[id] = Some(Variable { builtin: Some(builtin), decorations, semantic: String::new() });
+            self.variables[id] = Some(Variable { builtin: Some(builtin), decorations, ..Variable::default() });
             id
         })
     }
@@ -117,6 +118,12 @@ fn spelling(variable: &StageVariable) -> String {
     }
 }
 
+/// The operand of a decoration that inline SPIR-V gives.
+fn inline_decoration(variable: &StageVariable, kind: Decoration) -> Option<u32> {
+    let decoration = variable.vulkan_decorations.iter().find(|decoration| decoration.number == kind as u32)?;
+    if let SpirvOperand::Literal(_, operand) = *decoration.operands.first()? { Some(operand as u32) } else { None }
+}
+
 fn is_arrayed(variable: &StageVariable) -> bool {
     matches!(variable.rate, Rate::Vertex | Rate::Primitive)
 }
@@ -133,7 +140,11 @@ impl<'a> Connector<'a> {
         for variable in &self.entry.variables {
             let space = self.cx.globals[variable.global].space;
             let target = match semantics::meaning(variable, Point::of(self.entry.stage, variable.rate, space)) {
-                Meaning::BuiltIn(builtin) => self.connect_builtin(variable, builtin),
+                Meaning::BuiltIn(builtin) => {
+                    let ty = semantics::builtin_type(&mut self.cx.types, builtin);
+                    self.connect_builtin(variable, builtin, ty)
+                }
+                Meaning::Numbered(builtin) => self.connect_builtin(variable, builtin, value_type(self.cx, variable)),
                 Meaning::Located => {
                     let global = self.connect_located(variable, read_per_vertex.contains(&variable.global));
                     located.push((variable, global));
@@ -152,7 +163,9 @@ impl<'a> Connector<'a> {
             // Merely declaring these makes a pixel shader run for each sample.
             let sets_rate = variable.system_value == Some(SystemValue::SampleIndex)
                 || variable.interpolation.contains(Interpolation::SAMPLE);
-            if space == AddressSpace::Output || sets_rate || self.options.preserve_interface {
+            // A static that stands for a built-in belongs only to the entry points that use it.
+            let is_static = variable.semantic.is_empty() && variable.indices.is_empty();
+            if space == AddressSpace::Output && !is_static || sets_rate || self.options.preserve_interface {
                 self.interface.declared[self.entry.function].push(target);
             }
         }
@@ -184,10 +197,10 @@ impl<'a> Connector<'a> {
         target
     }
 
-    fn connect_builtin(&mut self, variable: &'a StageVariable, builtin: BuiltIn) -> GlobalId {
+    fn connect_builtin(&mut self, variable: &'a StageVariable, builtin: BuiltIn, mut ty: Type) -> GlobalId {
         let (source, space) = (value_type(self.cx, variable), self.cx.globals[variable.global].space);
-        let (mut ty, mut first) = (semantics::builtin_type(&mut self.cx.types, builtin), 0);
-        if matches!(builtin, BuiltIn::ClipDistance | BuiltIn::CullDistance) {
+        let mut first = 0;
+        if matches!(variable.system_value, Some(SystemValue::ClipDistance | SystemValue::CullDistance)) {
             let length;
             (first, length) = self.place_distance(variable);
             ty = self.cx.types.array(Type::F32, length);
@@ -196,13 +209,15 @@ impl<'a> Connector<'a> {
             let message = format!("`{}` has more components than Vulkan's `{builtin:?}`", spelling(variable));
             self.diagnostics.error(variable.loc, message);
         }
-        let first_scalar = (source != ty || first != 0).then_some(first);
+
         if is_arrayed(variable) {
             let count = self.cx.types.part_count(self.cx.globals[variable.global].field.ty).unwrap_or(1);
             ty = self.cx.types.array(ty, count);
         }
         let global = Global::new(Field::unnamed(ty), variable.loc, space);
         let target = self.interface.builtin(self.cx, self.owner, builtin, global);
+        let is_same_shape = self.cx.globals[target].field.ty == self.cx.globals[variable.global].field.ty && first == 0;
+        let first_scalar = (!is_same_shape).then_some(first);
         let mut base =
             |builtin| Adjustment::Subtract(self.interface.builtin_input(self.cx, self.owner, builtin, variable.loc));
         let reaches_rasterizer = space == AddressSpace::Output && self.entry.stage != Stage::Hull;
@@ -257,6 +272,9 @@ impl<'a> Connector<'a> {
         let global = &self.cx.globals[target];
         let described = self.interface.variables[target].get_or_insert_default();
         described.semantic = spelling(variable);
+        let is_placement = |number| number == Decoration::BuiltIn as u32 || number == Decoration::Location as u32;
+        described.inline_decorations =
+            variable.vulkan_decorations.iter().filter(|it| !is_placement(it.number)).cloned().collect();
         let builtin = described.builtin;
         let scalar = self.cx.types.scalar(self.cx.types.without_arrays(global.field.ty));
         let interpolates = self.entry.stage == Stage::Pixel

@@ -1,8 +1,9 @@
 //! Which semantic is which built-in where, and what each built-in is like.
 
 use hlslc_ir::{AddressSpace, Interpolation, Rate, Stage, StageVariable, SystemValue, Type, Types};
-use spirv::{BuiltIn, Capability};
+use spirv::{BuiltIn, Capability, Decoration};
 
+use super::inline_decoration;
 use crate::Options;
 
 /// A place where a stage has variables.
@@ -52,6 +53,8 @@ impl Point {
 #[derive(Clone, Copy)]
 pub enum Meaning {
     BuiltIn(BuiltIn),
+    /// A built-in that inline SPIR-V names, and whose type it declares.
+    Numbered(BuiltIn),
     Located,
     Invalid,
 }
@@ -122,6 +125,10 @@ const NAMED_BUILTINS: &[(&str, BuiltIn, &[Point])] = &[
 ];
 
 pub fn meaning(variable: &StageVariable, point: Point) -> Meaning {
+    let number = variable.vulkan_builtin.as_ref().and_then(|name| name.parse().ok());
+    if let Some(number) = number.or_else(|| inline_decoration(variable, Decoration::BuiltIn)) {
+        return BuiltIn::from_u32(number).map_or(Meaning::Invalid, Meaning::Numbered);
+    }
     if let Some(name) = &variable.vulkan_builtin {
         let row = NAMED_BUILTINS.iter().find(|row| row.0 == &**name && row.2.contains(&point));
         return row.map_or(Meaning::Invalid, |row| Meaning::BuiltIn(row.1));

@@ -6,6 +6,7 @@
 mod bits;
 mod control;
 mod expand;
+mod flatten;
 mod raw_buffers;
 mod system_values;
 
@@ -33,6 +34,9 @@ pub fn run(module: &mut Module, interface: &mut Interface, options: &Options, di
             let func = &mut module.functions[function];
             Builder::rewrite(&mut module.cx, func, |b, value| legalizer.rewrite(b, value));
             func[Function::ENTRY].insts.splice(..0, legalizer.invariants);
+            if options.flatten_resource_arrays {
+                flatten::branch_on_indices(&mut module.cx, func);
+            }
             control::isolate_exits(&mut module.cx, func, options);
         }
     }

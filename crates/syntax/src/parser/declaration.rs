@@ -335,12 +335,13 @@ impl<'a> Parser<'a, '_> {
 
     fn using(&mut self) -> Parsed<Decl<'a>> {
         self.advance();
-        let declaration = if self.ahead(1).kind == TokenKind::Eq {
+        let declaration = if matches!(self.ahead(1).kind, TokenKind::Eq | TokenKind::LBracket) {
             let name = self.identifier()?;
-            self.advance();
+            let attributes = self.attributes()?;
+            self.expect(TokenKind::Eq)?;
             let ty = *self.abstract_type()?;
             self.kinds.declare(name.symbol, NameKind::TYPE);
-            Decl::Alias(self.alloc(Alias { name, ty }))
+            Decl::Alias(self.alloc(Alias { name, attributes, ty }))
         } else {
             let wrap = if self.eat_word(symbols::NAMESPACE) { Decl::UsingNamespace } else { Decl::Using };
             let path = self.path(true)?;

@@ -65,6 +65,15 @@ const CONSTANTS: &str = "\
 #define __SHADER_TARGET_MAJOR 6
 ";
 
+/// A known feature expands to two arguments, and so pushes a 1 into the place of the 0.
+const VULKAN_FEATURES: &str = "\
+#undef __has_feature
+#define __has_feature(x) __hlslc_probe(__hlslc_feature_##x, 0, 0)
+#define __hlslc_probe(...) __hlslc_second(__VA_ARGS__)
+#define __hlslc_second(first, second, ...) second
+#define __hlslc_feature_hlsl_vk_buffer_pointer 0, 1
+";
+
 impl Preprocessor<'_> {
     pub(super) fn predefine(&mut self) {
         for &(name, builtin) in BUILTINS {
@@ -88,6 +97,9 @@ impl Preprocessor<'_> {
             ("__SPIRV_MINOR_VERSION__", options.spirv.map(u16::from)),
         ];
         let mut text = CONSTANTS.to_owned();
+        if options.spirv.is_some() {
+            text += VULKAN_FEATURES;
+        }
         for (name, value) in values {
             if let Some(value) = value {
                 _ = writeln!(text, "#define {name} {value}");
