@@ -71,3 +71,30 @@ fn type_name(cx: &Context, field: &Field, ty: Type) -> String {
         _ => scalar_name(ty).into(),
     }
 }
+
+/// A struct's name as DXC has it, with C++'s spelling of template arguments: `S<vector<unsigned int, 2> >`.
+pub fn canonical_name(name: &str) -> String {
+    #[rustfmt::skip]
+    const SCALARS: &[(&str, &str)] = &[
+        ("uint16_t", "unsigned short"), ("uint64_t", "unsigned long long"), ("int16_t", "short"), ("int64_t", "long long"),
+        ("float16_t", "half"), ("uint", "unsigned int"), ("int", "int"), ("bool", "bool"), ("half", "half"),
+        ("float", "float"), ("double", "double"),
+    ];
+    let spell = |word: &str| {
+        SCALARS.iter().find_map(|(hlsl, scalar)| match *word.strip_prefix(hlsl)?.as_bytes() {
+            [] => Some(scalar.to_string()),
+            [lanes @ b'1'..=b'4'] => Some(format!("vector<{scalar}, {}>", lanes - b'0')),
+            [rows @ b'1'..=b'4', b'x', columns @ b'1'..=b'4'] => {
+                Some(format!("matrix<{scalar}, {}, {}>", rows - b'0', columns - b'0'))
+            }
+            _ => None,
+        })
+    };
+    let mut canonical = String::new();
+    for piece in name.split_inclusive(['<', '>', ',', ' ', '[']) {
+        let (word, mark) = piece.split_at(piece.trim_end_matches(['<', '>', ',', ' ', '[']).len());
+        canonical += spell(word).as_deref().unwrap_or(word);
+        canonical += if mark == ">" && canonical.ends_with('>') { " >" } else { mark };
+    }
+    canonical
+}

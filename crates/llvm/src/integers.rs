@@ -14,6 +14,10 @@ pub fn with_constant(b: &mut Builder, op: BinaryOp, value: Value, number: u64) -
     b.binary(op, value, number)
 }
 
+pub fn gcd(a: u32, b: u32) -> u32 {
+    if b == 0 { a } else { gcd(b, a % b) }
+}
+
 pub fn low_bits(count: u32) -> u64 {
     u64::MAX.checked_shr(64 - count.min(64)).unwrap_or(0)
 }

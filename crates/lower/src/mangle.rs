@@ -14,23 +14,36 @@ impl Unit<'_, '_> {
         mangler
             .path(std::iter::once(name).chain(function.qualifiers.iter().rev().map(|&symbol| &program.names[symbol])));
         mangler.text += if function.receiver.is_some() { "QAA" } else { "YA" };
-        if !matches!(function.result.ty, Type::Void | Type::Numeric(_, Shape::Scalar)) {
-            mangler.text += "?A";
-        }
+        mangler.text += match function.result.ty {
+            Type::Array(_) => "$$B",
+            _ if function.result.has(Modifiers::CONST) => "?B",
+            Type::Void | Type::Numeric(_, Shape::Scalar) => "",
+            _ => "?A",
+        };
         mangler.ty(function.result.ty);
         let mut earlier = Vec::new();
         for &param in function.params {
             let ty = program.variables[param].ty;
-            let is_reference = ty.has(Modifiers::OUT) && matches!(ty.ty, Type::Numeric(..) | Type::Enum(_));
-            if let Some(index) = earlier.iter().take(10).position(|&other| other == (ty.ty, is_reference)) {
+            let (is_out, is_const) = (ty.has(Modifiers::OUT), ty.has(Modifiers::CONST));
+            let is_reference = is_out && matches!(ty.ty, Type::Numeric(..) | Type::Enum(_));
+            if let Some(index) = earlier.iter().take(10).position(|&other| other == (ty.ty, is_out, is_const)) {
                 mangler.text += &index.to_string();
                 continue;
             }
             let start = mangler.text.len();
             mangler.text += if is_reference { "AIA" } else { "" };
-            mangler.ty(ty.ty);
+            mangler.qualified(
+                ty.ty,
+                if is_const {
+                    "$$CB"
+                } else if is_out {
+                    "$$CA"
+                } else {
+                    ""
+                },
+            );
             if mangler.text.len() - start > 1 {
-                earlier.push((ty.ty, is_reference));
+                earlier.push((ty.ty, is_out, is_const));
             }
         }
         mangler.text + if function.params.is_empty() { "XZ" } else { "@Z" }
@@ -84,6 +97,11 @@ impl Mangler<'_> {
     }
 
     fn ty(&mut self, ty: Type) {
+        self.qualified(ty, "");
+    }
+
+    /// Only an array shows its `qualifier`, on its elements.
+    fn qualified(&mut self, ty: Type, qualifier: &str) {
         match ty {
             Type::Numeric(scalar, Shape::Scalar) => self.text += scalar_code(scalar),
             Type::Numeric(scalar, Shape::Vector(lanes)) => self.template("vector", Type::of(scalar), &[lanes.into()]),
@@ -109,6 +127,7 @@ impl Mangler<'_> {
                 for number in std::iter::once(lengths.len() as u32).chain(lengths) {
                     self.number(number);
                 }
+                self.text += qualifier;
                 self.ty(self.program.without_arrays(ty));
             }
             _ => match self.program.as_object(ty).and_then(|object| Some((object, object_class_of(object.kind)?.name)))

@@ -5,7 +5,7 @@
 
 mod binary;
 mod coverage;
-mod keywords;
+pub mod keywords;
 mod parse;
 mod validate;
 

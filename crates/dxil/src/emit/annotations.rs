@@ -10,6 +10,7 @@ use super::usage::{Usage, used_offsets};
 use crate::bindings::{Binding, OPEN};
 use crate::component::ComponentType;
 use crate::program::Program;
+use crate::symbols::canonical_name;
 
 mod tag {
     pub const STRUCTS: u32 = 0;
@@ -132,7 +133,8 @@ impl Emitter<'_> {
             }
             TypeData::Struct(_) if let Some(&known) = notes.structs.get(&ty) => known,
             TypeData::Struct(ref record) => {
-                let made = self.annotated_struct(notes, &format!("struct.{}", record.name), record, &[]);
+                let made =
+                    self.annotated_struct(notes, &format!("struct.{}", canonical_name(&record.name)), record, &[]);
                 *notes.structs.entry(ty).or_insert(made)
             }
             _ if field.is_one_lane_vector => self.host_vector(ty, 1),
@@ -173,7 +175,11 @@ impl Emitter<'_> {
         let bit_fields = self.list(bit_fields);
 
         let (m, mut pairs) = (&mut self.module, Vec::new());
-        pairs.extend(bit_fields.is_none().then(|| (tag::NAME, m.md_string(&field.name))));
+        let base = types
+            .as_struct(inner)
+            .filter(|_| field.is_base)
+            .and_then(|base| base.name.split('<').next()?.rsplit("::").next());
+        pairs.extend(bit_fields.is_none().then(|| (tag::NAME, m.md_string(base.unwrap_or(&field.name)))));
         if let TypeData::Matrix { row, rows } = types[inner] {
             pairs.push((tag::MATRIX, m.md_i32s(&[rows, types.lanes(row), if field.row_major { 1 } else { 2 }])));
         }

@@ -1,7 +1,7 @@
 //! Debug information: a line table with inlined scopes, and the sources. No instruction is added for it.
 
 use hlslc_bitcode::{self as bc, DebugKind, DebugLoc, MdId};
-use hlslc_ir::{FuncId, InlineSiteId};
+use hlslc_ir::{FuncId, InlineSite, InlineSiteId};
 use hlslc_source::Loc;
 use rustc_hash::FxHashMap;
 
@@ -20,7 +20,8 @@ pub struct Scopes<'a> {
     files: FxHashMap<&'a str, MdId>,
     /// Each with its file.
     subprograms: FxHashMap<FuncId, (MdId, MdId)>,
-    subprogram_list: Vec<MdId>,
+    /// In the order of their first uses, each with its line.
+    subprogram_list: Vec<(FuncId, u32)>,
     /// By the function that the chain of calls starts in, and the site.
     sites: FxHashMap<(FuncId, InlineSiteId), MdId>,
     last: Option<(Loc, InlineSiteId, Option<DebugLoc>)>,
@@ -68,7 +69,12 @@ impl<'a> Emitter<'a> {
 
     fn locate(&mut self, scopes: &mut Scopes<'a>, outermost: FuncId, loc: Loc, site: InlineSiteId) -> Option<DebugLoc> {
         let position = scopes.info.sources.position(loc)?;
-        let inlined = site.0.checked_sub(1).map(|index| self.cx.inline_sites[index as usize]);
+        let functions = &self.program.module.functions;
+        // An entry point's code is inlined into a function that reads its inputs. The source has only one of the two.
+        let is_written = |call: &InlineSite| {
+            call.parent != InlineSiteId::NONE || functions[call.callee].loc != functions[outermost].loc
+        };
+        let inlined = site.0.checked_sub(1).map(|index| self.cx.inline_sites[index as usize]).filter(is_written);
         let (mut scope, home) = self.subprogram(scopes, inlined.map_or(outermost, |call| call.callee));
         let file = scopes.file(&mut self.module, position.name);
         if file != home {
@@ -102,34 +108,42 @@ impl<'a> Emitter<'a> {
         Some(DebugLoc { line: position.line, column, scope, inlined_at })
     }
 
+    /// The node is defined last: what it shares with other metadata would otherwise be numbered differently, and the
+    /// module without debug information would have another hash.
     fn subprogram(&mut self, scopes: &mut Scopes<'a>, id: FuncId) -> (MdId, MdId) {
         if let Some(&known) = scopes.subprograms.get(&id) {
             return known;
         }
-        let (func, function) = (&self.program.module.functions[id], self.function_node(id));
-        let position = scopes.info.sources.position(func.loc);
+        let position = scopes.info.sources.position(self.program.module.functions[id].loc);
         let (file, line) = position.map_or((scopes.main_file(), 0), |position| (position.name, position.line));
-        let m = &mut self.module;
-        let (file, name, signature) = (scopes.file(m, file), m.md_string(&func.name), m.md_node([None]));
-        let ty = m.debug_node(DebugKind::SubroutineType, &[("types", signature.into())]);
+        let (node, file) = (self.module.reserve_metadata(), scopes.file(&mut self.module, file));
+        scopes.subprogram_list.push((id, line));
+        *scopes.subprograms.entry(id).or_insert((node, file))
+    }
+
+    fn define_subprogram(&mut self, scopes: &Scopes, id: FuncId, line: u32) -> MdId {
+        let (func, function) = (&self.program.module.functions[id], self.function_node(id));
+        let (m, (node, file)) = (&mut self.module, scopes.subprograms[&id]);
+        let signature = m.md_node([None]);
         let fields = [
             ("scope", file.into()),
-            ("name", name.into()),
+            ("name", m.md_string(&func.name).into()),
             ("linkageName", func.mangled_name.as_ref().map(|name| m.md_string(name)).into()),
             ("file", file.into()),
             ("line", line.into()),
-            ("type", ty.into()),
+            ("type", m.debug_node(DebugKind::SubroutineType, &[("types", signature.into())]).into()),
             ("isDefinition", true.into()),
             ("scopeLine", line.into()),
             ("flags", FLAG_PROTOTYPED.into()),
             ("function", function.into()),
         ];
-        let node = m.debug_node(DebugKind::Subprogram, &fields);
-        scopes.subprogram_list.push(node);
-        *scopes.subprograms.entry(id).or_insert((node, file))
+        m.define_metadata(node, DebugKind::Subprogram.node(false, &fields));
+        node
     }
 
     pub(super) fn finish_debug_info(&mut self, mut scopes: Scopes<'a>) {
+        let subprograms: Vec<_> =
+            scopes.subprogram_list.iter().map(|&(id, line)| self.define_subprogram(&scopes, id, line)).collect();
         let (m, info, main_file) = (&mut self.module, scopes.info, scopes.main_file());
         let nothing = m.md_node::<MdId>([]);
         let fields = [
@@ -138,7 +152,7 @@ impl<'a> Emitter<'a> {
             ("producer", m.md_string(super::PRODUCER).into()),
             ("emissionKind", FULL_DEBUG.into()),
             ("enums", nothing.into()),
-            ("subprograms", m.md_node(scopes.subprogram_list).into()),
+            ("subprograms", m.md_node(subprograms).into()),
         ];
         let unit = m.add_metadata(DebugKind::CompileUnit.node(true, &fields));
         m.add_named_metadata("llvm.dbg.cu", &[unit]);

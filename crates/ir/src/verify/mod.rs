@@ -140,7 +140,7 @@ impl Verifier<'_> {
             let is_dominated = data.terminator.operand().is_none_or(|operand| reaches(operand, (block, usize::MAX)));
             require(is_dominated, "its operand's definition does not dominate it")
                 .and_then(|()| self.terminator(&data.terminator))
-                .map_err(|complaint| (data.loc, format!("invalid end of {block}: {complaint}")))?;
+                .map_err(|complaint| (data.loc, format!("invalid terminator: {complaint}")))?;
         }
         Ok(())
     }

@@ -9,11 +9,11 @@ use crate::legalize::{LoopToken, Raw};
 use crate::parse::ast::{self, Inst};
 use crate::{MAX_TYPE_BYTES, Result, error, error_with_help};
 
-/// Intrinsics that tell an optimiser something, and do nothing.
+/// Intrinsics that tell an optimiser something, and do nothing. A shader cannot trap.
 #[rustfmt::skip]
 const HINTS: &[&str] = &[
     "llvm.assume", "llvm.dbg.", "llvm.donothing", "llvm.experimental.noalias.", "llvm.fake.use", "llvm.invariant.",
-    "llvm.lifetime.", "llvm.sideeffect", "llvm.spv.assume", "llvm.spv.lifetime.",
+    "llvm.lifetime.", "llvm.sideeffect", "llvm.trap", "llvm.spv.assume", "llvm.spv.lifetime.",
 ];
 
 /// Other names for the same operation.

@@ -3,7 +3,7 @@
 use hlslc_ir::{Args, BinaryOp, CastOp, InstFlags, Op, Predicate, Type, TypeData, Value};
 
 use super::body::{Body, Local};
-use crate::integers::{mask, regroup, resize, sign_extend};
+use crate::integers::{mask, resize, sign_extend};
 use crate::parse::ast::{Inst, Opcode, OperandKind, Ty, TyData};
 use crate::{Result, error, error_with_help, has_fast_math_flags};
 
@@ -179,11 +179,8 @@ impl<'a> Body<'_, 'a> {
                 self.lanewise_op(inst, Op::Cast(CastOp::Bitcast), to, &[value])
             };
         }
-        let scalar = if count(to) == 1 { to } else { types.part(to, 0) };
-        let mut b = self.builder();
-        let lanes = b.parts(value);
-        let lanes = regroup(&mut b, &lanes, widths.operand, scalar, widths.result);
-        Ok(if scalar == to { lanes[0] } else { b.construct(to, &lanes) })
+        let (from, to) = (self.shape_id(inst.operands[0].ty)?, self.shape_id(inst.ty)?);
+        Ok(self.reshaped(value, from, to))
     }
 
     /// Any integer scalar as an `i32`.

@@ -5,9 +5,10 @@
 use hlslc_ir::{AddressSpace, AtomicOp, BinaryOp, GlobalId, Intrinsic, Op, ResourceId, Type, Value};
 
 use super::body::{Body, Local};
+use crate::integers::regroup;
 use crate::legalize::{Raw, byte_offset};
 use crate::parse::ast::{Inst, Opcode, Ty, TyData};
-use crate::shapes::{Parts, Shape};
+use crate::shapes::{Parts, Shape, ShapeId};
 use crate::{Result, error};
 
 impl<'a> Body<'_, 'a> {
@@ -27,7 +28,7 @@ impl<'a> Body<'_, 'a> {
         if count.is_some_and(|count| self.importer.module.cx.as_bits(count) != Some(1)) {
             return error(self.loc, "`alloca` with a count is not supported; allocate an array");
         }
-        let shape = self.importer.storable_shape(ty, self.loc)?;
+        let shape = self.importer.memory_shape(ty, self.loc)?;
         let ty = self.importer.memory.shapes[shape].ty;
         let variable = self.builder().alloca(ty);
         self.draft.raw.insert(variable, Raw::Typed(shape));
@@ -42,9 +43,33 @@ impl<'a> Body<'_, 'a> {
     /// A load, store or atomic of a value of type `accessed`.
     pub(super) fn access(&mut self, op: Op, accessed: Ty, args: &[Value]) -> Result<Value> {
         self.check_pointer(args[0])?;
-        let shape = self.importer.storable_shape(accessed, self.loc)?;
-        let ty = if op == Op::Store { Type::VOID } else { self.importer.memory.shapes[shape].ty };
-        Ok(self.raw(op, ty, args, Raw::Typed(shape)))
+        let (id, value_shape) = (self.importer.memory_shape(accessed, self.loc)?, self.shape_id(accessed)?);
+        let ty = if op == Op::Store { Type::VOID } else { self.importer.memory.shapes[id].ty };
+        Ok(match (op, args) {
+            (Op::Load, _) => {
+                let loaded = self.raw(op, ty, args, Raw::Typed(id));
+                self.reshaped(loaded, id, value_shape)
+            }
+            (Op::Store, &[pointer, value]) => {
+                let stored = self.reshaped(value, value_shape, id);
+                self.raw(op, ty, &[pointer, stored], Raw::Typed(id))
+            }
+            _ => self.raw(op, ty, args, Raw::Typed(id)),
+        })
+    }
+
+    /// The same bits, in another number or vector of numbers.
+    pub(super) fn reshaped(&mut self, value: Value, from: ShapeId, to: ShapeId) -> Value {
+        if from == to {
+            return value;
+        }
+        let (from, &Shape { ty, bits, .. }) =
+            (self.importer.memory.shapes[from].bits, &self.importer.memory.shapes[to]);
+        let mut b = self.builder();
+        let scalar = if b.cx.types.part_count(ty).is_some() { b.cx.types.part(ty, 0) } else { ty };
+        let lanes = b.parts(value);
+        let lanes = regroup(&mut b, &lanes, from, scalar, bits);
+        if scalar == ty { lanes[0] } else { b.construct(ty, &lanes) }
     }
 
     pub(super) fn atomic(&mut self, name: &str, accessed: Ty, pointer: Value, mut value: Value) -> Result<Value> {

@@ -10,6 +10,7 @@ mod math;
 mod memory;
 mod metadata;
 mod resource_calls;
+mod root_signature;
 mod types;
 mod vulkan_layout;
 
@@ -45,6 +46,7 @@ pub fn import<'a>(ast: &'a ast::Module<'a>, start: Loc, options: ReadOptions) ->
         separates_resources: options.separates_resources,
         memory: Memory::default(),
         shape_ids: FxHashMap::default(),
+        packed_shapes: FxHashMap::default(),
         declared_contents: FxHashMap::default(),
         type_changes: FxHashMap::default(),
         symbols: FxHashMap::default(),
@@ -96,6 +98,8 @@ struct Importer<'a> {
     separates_resources: bool,
     memory: Memory,
     shape_ids: FxHashMap<Ty, ShapeId>,
+    /// By the number of bits.
+    packed_shapes: FxHashMap<u32, ShapeId>,
     /// For each handle type, what the text says that it holds.
     declared_contents: FxHashMap<Type, ShapeId>,
     /// From `!hlslc.types`.
@@ -163,7 +167,7 @@ impl<'a> Importer<'a> {
     }
 
     fn declare_global(&mut self, name: &str, source: &ast::Global) -> Result<GlobalId> {
-        let (shape, space) = (self.storable_shape(source.ty, source.loc)?, space_from_number(source.space));
+        let (shape, space) = (self.memory_shape(source.ty, source.loc)?, space_from_number(source.space));
         if !self.is_own && !matches!(space, AddressSpace::Private | AddressSpace::GroupShared) {
             return error(source.loc, format!("a variable in address space {} is not supported", source.space));
         }
@@ -308,6 +312,16 @@ impl<'a> Importer<'a> {
             let changes = described.get(&Some(name)).and_then(|items| items.get(1));
             let mut entry = EntryPoint { loc, ..self.changed(base, changes, loc)? };
             entry.variables.iter_mut().for_each(|variable| variable.loc = self.module.cx.globals[variable.global].loc);
+            for (items, loc) in self.ast.named_tuples("dx.rootsignatures") {
+                if let [function, elements, ..] = items
+                    && global_name(function) == Some(name)
+                {
+                    let Some(text) = root_signature::text(self.ast, elements) else {
+                        return error(loc, "this is not a root signature of version 1.0 or 1.1");
+                    };
+                    entry.root_signature = Some((text, loc));
+                }
+            }
             self.module.entry_points.push(entry);
         }
         if let [only] = &self.module.entry_points[..]

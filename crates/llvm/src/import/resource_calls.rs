@@ -33,8 +33,8 @@ const TEXTURE_READS: &[(&str, Intrinsic, &[&str])] = &[
 #[rustfmt::skip]
 const DIRECTX_ACCESSES: &[(&str, usize)] = &[
     ("load.typedbuffer", 2), ("load.rawbuffer", 3), ("store.typedbuffer", 3), ("store.rawbuffer", 4), ("store.texture", 3),
-    ("load.cbufferrow.2", 2), ("load.cbufferrow.4", 2), ("load.cbufferrow.8", 2), ("atomic.binop", 6),
-    ("atomic.compare.exchange", 5), ("atomic.compare.exchange", 6),
+    ("load.cbufferrow.2", 2), ("load.cbufferrow.4", 2), ("load.cbufferrow.8", 2), ("atomic.binop", 5),
+    ("atomic.compare.exchange", 5),
 ];
 
 impl<'a> Body<'_, 'a> {
@@ -70,6 +70,10 @@ impl<'a> Body<'_, 'a> {
             }
             ("counterhandlefrombinding" | "counterhandlefromimplicitbinding", [_, _, _]) if !is_own => {
                 self.raw(Op::Intrinsic(Precise), ty, &args, Raw::Counter { is_implicit: name.contains("implicit") })
+            }
+            ("atomic.binop" | "atomic.compare.exchange", [_, _, _, _, _, _]) if !is_spirv => {
+                let args = self.with_two_coordinates(handle.kind, &args, if name == "atomic.binop" { 2 } else { 1 })?;
+                self.directx_access(name, ty, &args)?
             }
             _ if !is_spirv && DIRECTX_ACCESSES.contains(&(name, args.len())) => self.directx_access(name, ty, &args)?,
             ("store.typedbuffer" | "store.texture", &[image, index, texel])
@@ -112,6 +116,17 @@ impl<'a> Body<'_, 'a> {
             self.flags |= InstFlags::NON_UNIFORM;
         }
         Ok(self.raw(Op::Handle(ResourceId::from_u32(0)), ty, &args, Raw::Binding { is_implicit }))
+    }
+
+    /// LLVM's newer atomics have three coordinates, from `first` on. The older ones give a texture's as one vector.
+    fn with_two_coordinates(&mut self, kind: ResourceKind, args: &[Value], first: usize) -> Result<Args> {
+        let (mut args, count) = (Args::from_slice(args), kind.coordinates());
+        if count > 1 {
+            let ty = self.importer.module.cx.types.vector(Type::I32, count);
+            args[first] = self.checked(Op::Construct, ty, &args[first..first + count.min(3) as usize])?;
+        }
+        args.remove(first + 2);
+        Ok(args)
     }
 
     fn directx_access(&mut self, name: &str, ty: Type, args: &[Value]) -> Result<Value> {

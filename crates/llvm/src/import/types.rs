@@ -8,6 +8,7 @@ use hlslc_source::Loc;
 
 use super::Importer;
 use crate::handles::{TargetType, format_name};
+use crate::integers::gcd;
 use crate::parse::ast::{self, Ty, TyData};
 use crate::shapes::{Parts, Shape, ShapeId};
 use crate::triple::space_from_number;
@@ -28,6 +29,32 @@ impl Importer<'_> {
         } else {
             Ok(shape)
         }
+    }
+
+    /// In memory, lanes that do not fill whole bytes are packed without gaps. They are kept in words.
+    pub(super) fn memory_shape(&mut self, ty: Ty, loc: Loc) -> Result<ShapeId> {
+        let id = self.storable_shape(ty, loc)?;
+        let total = match self.memory.shapes[id] {
+            Shape { bits, parts: Parts::Sequence { stride, count, .. }, .. }
+                if bits > 0 && bits != 8 * stride && !self.is_own =>
+            {
+                bits * count
+            }
+            _ => return Ok(id),
+        };
+        if !self.packed_shapes.contains_key(&total) {
+            let bits = gcd(total, 32).max(if total < 32 { total } else { 0 });
+            if total > 32 && bits < 8 {
+                return error(loc, "a vector in memory must fill whole bytes, unless it fits in 32 bits");
+            }
+            let mut packed = self.memory.shapes.push(Shape::leaf(Type::I32, bits.div_ceil(8), bits));
+            if total > bits {
+                let words = self.sequence(packed, total / bits, TypeData::Array, loc)?;
+                packed = self.memory.shapes.push(Shape { bits, ..words });
+            }
+            self.packed_shapes.insert(total, packed);
+        }
+        Ok(self.packed_shapes[&total])
     }
 
     pub(super) fn shape(&mut self, ty: Ty, loc: Loc) -> Result<ShapeId> {

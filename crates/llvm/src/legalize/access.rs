@@ -90,6 +90,11 @@ fn remove_offsets(func: &mut Function) -> Result<()> {
     Ok(())
 }
 
+/// Whether an access of `count` bytes of `leaf` needs no conversion.
+fn is_whole(leaf: &Shape, accessed: &Shape, count: u32) -> bool {
+    leaf.bits == 0 || (is_same(leaf, accessed) && count == accessed.width())
+}
+
 #[derive(Clone, Copy)]
 enum Root {
     Typed(ShapeId),
@@ -267,7 +272,7 @@ impl<'a> Accessor<'a, '_> {
                 continue;
             };
             let value = self.read(place, pointer, leaf);
-            if leaf.ty == shape.ty && leaf.bits == shape.bits && count == shape.width() || shape.bits == 0 {
+            if is_whole(leaf, shape, count) {
                 return Ok(value);
             }
             let integer = integer_type(self.b, self.b.cx.types.bits(shape.ty));
@@ -300,7 +305,7 @@ impl<'a> Accessor<'a, '_> {
                 continue;
             };
             let mut new = value;
-            if !(leaf.ty == shape.ty && leaf.bits == shape.bits && count == shape.width() || shape.bits == 0) {
+            if !is_whole(leaf, shape, count) {
                 let integer = integer_type(self.b, self.b.cx.types.bits(leaf.ty));
                 new = move_bits(self.b, value, 8 * done, 8 * count, integer, 8 * skipped);
                 if count < leaf.width() {
@@ -321,8 +326,10 @@ impl<'a> Accessor<'a, '_> {
     fn piece(&mut self, place: &Place, wanted: ShapeId, done: u32) -> Result<Option<(Value, &'a Shape, u32, u32)>> {
         let Some((pointer, leaf, skipped)) = self.find(&place.plus(done), Some(wanted))? else { return Ok(None) };
         let (leaf, shape, types) = (self.shape(leaf), self.shape(wanted), &self.b.cx.types);
-        let are_handles = types.as_handle(leaf.ty).is_some() && types.as_handle(shape.ty).is_some();
-        if (leaf.bits == 0 || shape.bits == 0) && !are_handles {
+        // LLVM's optimiser copies a handle as an integer of its size. Any other use of that fails verification.
+        let copies_handle =
+            types.as_handle(leaf.ty).is_some() && (skipped, done, leaf.width()) == (0, 0, shape.width());
+        if (leaf.bits == 0 || shape.bits == 0) && !copies_handle {
             return error(self.b.loc, "a handle or a pointer cannot be accessed as another type");
         }
         Ok(Some((pointer, leaf, skipped, (leaf.width() - skipped).min(shape.width() - done))))

@@ -7,8 +7,9 @@ use hlslc_ir::{Args, BinaryOp, Block, Builder, Context, Function, Inst, Op, Term
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::paths::{Place, gcd, sum};
+use super::paths::{Place, sum};
 use super::{Draft, byte_offset};
+use crate::integers::gcd;
 use crate::{Result, check_size};
 
 /// One thing that a merged pointer may point into, and the constant part of the offset.
@@ -190,7 +191,8 @@ fn split_web(
             operands.iter_mut().zip(values).for_each(|(operands, value)| operands.push(value));
         }
         b.block = block;
-        for (&slot, operands) in slots[index].iter().zip(operands).filter(|(slot, _)| !slot.is_const()) {
+        // Backwards, so that an element's index comes before the handle, as it does in LLVM's output.
+        for (&slot, operands) in slots[index].iter().zip(operands).rev().filter(|(slot, _)| !slot.is_const()) {
             b.func[slot].args = operands;
             b.func[block].insts.push(slot);
         }

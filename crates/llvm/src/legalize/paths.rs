@@ -4,7 +4,7 @@ use hlslc_ir::{BinaryOp, Builder, Context, Function, Op, Value};
 use smallvec::SmallVec;
 
 use super::offset_unit;
-use crate::integers::with_constant;
+use crate::integers::{gcd, with_constant};
 use crate::shapes::{Parts, Shape, ShapeId, Shapes};
 
 /// `index * scale` bytes.
@@ -57,10 +57,6 @@ impl Place {
     pub fn plus(&self, bytes: u32) -> Place {
         Place { offset: self.offset + i64::from(bytes), ..self.clone() }
     }
-}
-
-pub fn gcd(a: u32, b: u32) -> u32 {
-    if b == 0 { a } else { gcd(b, a % b) }
 }
 
 /// `(bytes + terms) / unit`, where each divides exactly.

@@ -1,4 +1,4 @@
-// hlslc -T cs_6_6 -Zi -Qembed_debug | !dbg | !DI | dx.source.
+// hlslc -T cs_6_6 -Zi -Qembed_debug | line: | DIFile
 
 #include "shade.hlsli"
 
