@@ -13,7 +13,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::copy::Copier;
-use crate::{Effort, promote, remove_dead_code, simplify_with};
+use crate::memory::promote_to_aggregates;
+use crate::{Effort, remove_dead_code, simplify_with};
 
 /// The most instructions that inlining may make, in all functions together.
 const MAX_INLINED_INSTRUCTIONS: usize = 2_000_000;
@@ -54,7 +55,7 @@ fn inline_all(module: &mut Module) -> Fallible<()> {
         }
         if is_shared {
             let func = &mut module.functions[id];
-            promote(&mut module.cx, func);
+            promote_to_aggregates(&mut module.cx, func);
             // Which of it is precise depends on the caller.
             simplify_with(&mut module.cx, func, Effort::Legal);
             remove_dead_code(&mut module.cx, func);

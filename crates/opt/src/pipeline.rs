@@ -4,7 +4,7 @@ use hlslc_ir::{Context, Function, Linkage, Module};
 use hlslc_source::Diagnostics;
 
 use crate::loops::{Policy, normalize_loops, release_loop_exits, report_rolled_loops, unroll};
-use crate::memory::{localize_statics, promote, split_struct_arrays, use_stage_members};
+use crate::memory::{localize_statics, promote, promote_to_aggregates, split_struct_arrays, use_stage_members};
 use crate::precise::spread_precise;
 use crate::{Effort, inline, remove_dead_code, resolve_handles, simplify, simplify_with, split_aggregates};
 
@@ -68,7 +68,7 @@ pub fn optimize(module: &mut Module, level: u8, diagnostics: &mut Diagnostics, a
         return;
     }
     run.module("localize-statics", localize_statics);
-    run.functions("promote", promote);
+    run.functions("promote", promote_to_aggregates);
     run.module("spread-precise", spread_precise);
     run.functions("split-aggregates", split_aggregates);
     run.clean_up();
@@ -87,7 +87,6 @@ pub fn optimize(module: &mut Module, level: u8, diagnostics: &mut Diagnostics, a
         if !changed {
             break;
         }
-        run.functions("split-aggregates", split_aggregates);
         run.clean_up();
     }
 

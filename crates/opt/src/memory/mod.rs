@@ -9,6 +9,7 @@ mod ssa;
 pub(crate) use globals::localize_statics;
 pub(crate) use members::{split_struct_arrays, use_stage_members};
 pub use promote::promote;
+pub(crate) use promote::promote_to_aggregates;
 
 use hlslc_ir::{Builder, Step, Type, TypeData, Types, Value};
 

@@ -10,6 +10,15 @@ use super::ssa::PhiPlacer;
 /// Splits each `Alloca` as finely as it is stored. A piece that is indexed dynamically, or whose address is given
 /// away, becomes an `Alloca` of its own, and every other a value. Says whether anything changed.
 pub fn promote(cx: &mut Context, func: &mut Function) -> bool {
+    let changed = promote_to_aggregates(cx, func);
+    if changed {
+        crate::split_aggregates(cx, func);
+    }
+    changed
+}
+
+/// Leaves the structs and arrays that it makes values whole.
+pub(crate) fn promote_to_aggregates(cx: &mut Context, func: &mut Function) -> bool {
     let mut changed = false;
     while func[Function::ENTRY].insts.iter().any(|&value| matches!(func[value].op, Op::Alloca(_))) {
         func.remove_unreachable_blocks();

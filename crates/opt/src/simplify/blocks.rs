@@ -87,29 +87,42 @@ impl Tidier<'_> {
         }
     }
 
-    /// Leads edges past blocks that do nothing. Preheaders and latches stay.
+    /// Leads edges past blocks that have nothing but phis. Preheaders and latches stay.
     fn skip_empty_successors(&mut self, block: Block) -> bool {
         let mut changed = false;
         for position in 0..self.b.func[block].terminator.successors().len() {
             let func = &mut *self.b.func;
             let empty = func[block].terminator.successors()[position];
             let Terminator::Jump(target) = func[empty].terminator else { continue };
-            if !func[empty].insts.is_empty() || self.is_header[empty.index()] || self.is_header[target.index()] {
+            let (phis_only, is_join) =
+                (func.phis(empty).len() == func[empty].insts.len(), func[target].predecessors.len() > 1);
+            // A block that leads to a join dominates nothing else, so only the join's phis can use its own.
+            let is_empty = func[empty].insts.is_empty() || (phis_only && is_join);
+            if !is_empty || self.is_header[empty.index()] || self.is_header[target.index()] {
                 continue;
             }
-            let (phis, edge) = (func.live_phis(target), func.edge_index(empty, target).unwrap_or(0));
+            let phis = func.live_phis(target);
             if !phis.is_empty() && func[block].terminator.successors().contains(&target) {
                 continue;
             }
+            let [edge_in, edge_out] =
+                [(block, empty), (empty, target)].map(|(from, to)| func.edge_index(from, to).unwrap_or(0));
             func[block].terminator.successors_mut()[position] = target;
             func[target].predecessors.push(block);
             for phi in phis {
-                let operand = func[phi].args[edge];
+                let operand = func.resolve(func[phi].args[edge_out]);
+                let operand = if func[empty].insts.contains(&operand) { func[operand].args[edge_in] } else { operand };
                 func[phi].args.push(operand);
             }
             func.remove_predecessor(empty, block);
             if func[empty].predecessors.is_empty() {
                 func.clear_terminator(empty);
+                func[empty].insts.clear();
+            } else if func[empty].predecessors.len() == 1 {
+                for phi in std::mem::take(&mut func[empty].insts) {
+                    func.replace(phi, func[phi].args[0]);
+                    self.replaced_values = true;
+                }
             }
             changed = true;
         }

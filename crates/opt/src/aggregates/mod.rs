@@ -2,6 +2,8 @@
 //!
 //! A part is made right after the instruction that it is a part of, so a load still reads memory at the same moment.
 
+mod writes;
+
 use std::collections::VecDeque;
 
 use hlslc_ir::{
@@ -10,6 +12,7 @@ use hlslc_ir::{
 };
 use rustc_hash::FxHashMap;
 
+use self::writes::{Writes, local_root};
 use crate::dead_code::remove_unused;
 use crate::memory::contains_handle;
 
@@ -20,10 +23,16 @@ pub fn split_aggregates(cx: &mut Context, func: &mut Function) {
         return;
     }
     let order = func.remove_unreachable_blocks();
+    let indexes_array = |value| {
+        func.operands_of(value, Op::Extract)
+            .is_some_and(|[whole, index]| !index.is_const() && cx.types.is_aggregate(func.type_of(cx, whole)))
+    };
+    let writes = func.placed_insts().any(indexes_array).then(|| Writes::new(func));
     let scratch = func.add_block();
     let original_count = func.insts.len();
     let mut splitter = Splitter {
         b: Builder::new(cx, func, scratch),
+        writes,
         parts: FxHashMap::default(),
         homes: FxHashMap::default(),
         unfinished: VecDeque::new(),
@@ -73,6 +82,7 @@ type Anchor = Option<Value>;
 struct Splitter<'a> {
     /// Builds into a block of its own, from which instructions go to `additions`.
     b: Builder<'a>,
+    writes: Option<Writes>,
     parts: FxHashMap<(Value, u32), Value>,
     /// Where each dynamically indexed array lies in memory.
     homes: FxHashMap<Value, Value>,
@@ -86,12 +96,16 @@ struct Splitter<'a> {
 }
 
 impl Splitter<'_> {
+    fn anchor(&self, value: Value) -> Anchor {
+        match self.b.func.inst(value) {
+            None | Some(Inst { op: Op::Param(_), .. }) => None,
+            Some(_) => value.index().checked_sub(self.original_count).map_or(Some(value), |new| self.anchors[new]),
+        }
+    }
+
     /// What `build` makes goes after `model` and all that has gone there before.
     fn after<T>(&mut self, model: Value, build: impl FnOnce(&mut Builder) -> T) -> T {
-        let anchor = match self.b.func.inst(model) {
-            None | Some(Inst { op: Op::Param(_), .. }) => None,
-            Some(_) => model.index().checked_sub(self.original_count).map_or(Some(model), |new| self.anchors[new]),
-        };
+        let anchor = self.anchor(model);
         if !model.is_const() {
             self.b.imitate(model);
         }
@@ -177,9 +191,7 @@ impl Splitter<'_> {
     /// `place` is the instruction that the stores follow.
     fn store(&mut self, place: Value, pointer: Value, value: Value) {
         let ty = self.b.type_of(value);
-        let is_local =
-            || self.b.func.inst(self.b.func.root(pointer)).is_some_and(|root| matches!(root.op, Op::Alloca(_)));
-        if self.b.cx.is_undef(value) && is_local() {
+        if self.b.cx.is_undef(value) && local_root(self.b.func, pointer).is_some() {
             return;
         }
         if !self.b.cx.types.is_aggregate(ty) {
@@ -262,7 +274,7 @@ impl Splitter<'_> {
             return self.after(user, |b| b.extract_dynamic(whole, index));
         }
         let in_place = self.b.func.operands_of(whole, Op::Load).map(|[pointer]| pointer);
-        let in_place = in_place.filter(|&pointer| self.b.func.is_read_only(self.b.cx, pointer));
+        let in_place = in_place.filter(|&pointer| self.is_still_at(pointer, whole, user));
         let count = self.b.cx.types.part_count(container).unwrap_or(0);
         // Handles cannot lie in memory, and a matrix has few rows.
         if in_place.is_none() && (!self.is_aggregate(whole) || count <= 1 || contains_handle(&self.b.cx.types, ty)) {
@@ -282,6 +294,12 @@ impl Splitter<'_> {
             let pointer = b.element(container, home, index);
             b.load(ty, pointer)
         })
+    }
+
+    fn is_still_at(&self, pointer: Value, load: Value, user: Value) -> bool {
+        let (func, load) = (&*self.b.func, self.anchor(load));
+        let is_unchanged = |(writes, load): (&Writes, Value)| writes.is_unchanged(func, pointer, load, user);
+        func.is_read_only(self.b.cx, pointer) || self.writes.as_ref().zip(load).is_some_and(is_unchanged)
     }
 
     /// A constant global for a constant, else a local that is filled where the array is made.
