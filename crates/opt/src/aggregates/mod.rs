@@ -37,7 +37,7 @@ pub fn split_aggregates(cx: &mut Context, func: &mut Function) {
         homes: FxHashMap::default(),
         unfinished: VecDeque::new(),
         additions: Vec::new(),
-        anchors: Vec::new(),
+        places: Vec::new(),
         original_count,
     };
     for &block in &order {
@@ -79,6 +79,9 @@ fn is_split(cx: &Context, inst: &Inst) -> bool {
 /// The original instruction that an addition follows; `None` for the start of the function.
 type Anchor = Option<Value>;
 
+/// An anchor, and a rank among what follows it. The parts of an addition share its rank, and so come before its users.
+type Place = (Anchor, usize);
+
 struct Splitter<'a> {
     /// Builds into a block of its own, from which instructions go to `additions`.
     b: Builder<'a>,
@@ -89,29 +92,32 @@ struct Splitter<'a> {
     /// New phis and selects that still lack their operands, each with its whole and its index in that.
     /// Putting them off ends cycles, and keeps long chains off the stack.
     unfinished: VecDeque<(Value, Value, u32)>,
-    additions: Vec<(Anchor, Value)>,
+    additions: Vec<(Place, Value)>,
     /// Of the instructions made here.
-    anchors: Vec<Anchor>,
+    places: Vec<Place>,
     original_count: usize,
 }
 
 impl Splitter<'_> {
-    fn anchor(&self, value: Value) -> Anchor {
+    fn place(&self, value: Value) -> Place {
+        let last = self.additions.len();
         match self.b.func.inst(value) {
-            None | Some(Inst { op: Op::Param(_), .. }) => None,
-            Some(_) => value.index().checked_sub(self.original_count).map_or(Some(value), |new| self.anchors[new]),
+            None | Some(Inst { op: Op::Param(_), .. }) => (None, last),
+            Some(_) => {
+                value.index().checked_sub(self.original_count).map_or((Some(value), last), |new| self.places[new])
+            }
         }
     }
 
     /// What `build` makes goes after `model` and all that has gone there before.
     fn after<T>(&mut self, model: Value, build: impl FnOnce(&mut Builder) -> T) -> T {
-        let anchor = self.anchor(model);
+        let place = self.place(model);
         if !model.is_const() {
             self.b.imitate(model);
         }
         let result = build(&mut self.b);
-        self.anchors.resize(self.b.func.insts.len() - self.original_count, anchor);
-        self.additions.extend(self.b.func[self.b.block].insts.drain(..).map(|value| (anchor, value)));
+        self.places.resize(self.b.func.insts.len() - self.original_count, place);
+        self.additions.extend(self.b.func[self.b.block].insts.drain(..).map(|value| (place, value)));
         result
     }
 
@@ -297,7 +303,7 @@ impl Splitter<'_> {
     }
 
     fn is_still_at(&self, pointer: Value, load: Value, user: Value) -> bool {
-        let (func, load) = (&*self.b.func, self.anchor(load));
+        let (func, load) = (&*self.b.func, self.place(load).0);
         let is_unchanged = |(writes, load): (&Writes, Value)| writes.is_unchanged(func, pointer, load, user);
         func.is_read_only(self.b.cx, pointer) || self.writes.as_ref().zip(load).is_some_and(is_unchanged)
     }
@@ -322,9 +328,9 @@ impl Splitter<'_> {
 
     fn place_additions(&mut self, order: &[Block]) {
         let slot = |anchor: Anchor| anchor.map_or(0, |value| value.index() + 1);
-        self.additions.sort_by_key(|&(anchor, _)| slot(anchor));
+        self.additions.sort_by_key(|&((anchor, rank), _)| (slot(anchor), rank));
         let mut starts = vec![0; self.original_count + 2];
-        self.additions.iter().for_each(|&(anchor, _)| starts[slot(anchor) + 1] += 1);
+        self.additions.iter().for_each(|&((anchor, _), _)| starts[slot(anchor) + 1] += 1);
         (1..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
         let following =
             |anchor| self.additions[starts[slot(anchor)]..starts[slot(anchor) + 1]].iter().map(|pair| pair.1);
