@@ -11,6 +11,8 @@ use crate::ops::named_struct;
 pub struct AbiTypes {
     known: FxHashMap<Type, Type>,
     name_counts: FxHashMap<String, u32>,
+    /// The structs that have access qualifiers, and those of each member.
+    pub payloads: Vec<(Type, Vec<u16>)>,
 }
 
 impl AbiTypes {
@@ -42,6 +44,9 @@ impl AbiTypes {
             }
             _ => ty,
         };
+        let members = cx.types.as_struct(ty).into_iter().flat_map(|record| &record.fields);
+        let accesses: Vec<u16> = members.filter_map(|member| member.payload_access).collect();
+        self.payloads.extend((!accesses.is_empty()).then_some((abi, accesses)));
         self.known.insert(ty, abi);
         self.known.insert(abi, abi);
         abi

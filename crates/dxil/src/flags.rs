@@ -203,7 +203,9 @@ pub fn barrier_needs_group(cx: &Context, op: DxOp, operands: &[Value]) -> bool {
     match op {
         DxOp::Barrier => bits(0) != DEVICE_FENCE,
         DxOp::BarrierByMemoryType if bits(0) != ALL_MEMORY && bits(0) & GROUP_MEMORY != 0 => true,
-        DxOp::BarrierByMemoryType | DxOp::BarrierByMemoryHandle => bits(1) & GROUP_SEMANTICS != 0,
+        DxOp::BarrierByMemoryType | DxOp::BarrierByMemoryHandle | DxOp::BarrierByNodeRecordHandle => {
+            bits(1) & GROUP_SEMANTICS != 0
+        }
         _ => false,
     }
 }

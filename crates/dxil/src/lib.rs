@@ -16,6 +16,7 @@ mod component;
 mod container;
 mod emit;
 mod flags;
+mod nodes;
 mod ops;
 mod options;
 mod passes;

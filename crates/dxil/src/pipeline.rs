@@ -41,6 +41,11 @@ pub const PASSES: &[Pass] = &[
         summary: "pack the signatures, and turn accesses of stage variables into operations",
         run: stage_io::lower_stage_variables,
     },
+    Pass {
+        name: "dxil-node-access",
+        summary: "turn a work graph's intrinsics into operations, and access records scalar by scalar",
+        run: crate::nodes::lower_nodes,
+    },
     // The only memory left is that of variables and payloads.
     Pass {
         name: "dxil-legalize-memory",

@@ -29,6 +29,10 @@ pub struct Program<'a> {
     /// One for each entry point, like the next.
     pub interfaces: Vec<Interface>,
     pub root_signatures: Vec<Option<Vec<u8>>>,
+    /// One for each subobject.
+    pub subobject_signatures: Vec<Option<Vec<u8>>>,
+    /// As in [`crate::abi::AbiTypes`].
+    pub payloads: Vec<(Type, Vec<u16>)>,
     pub flags: Flags,
     /// Empty for a library.
     pub dependencies: Vec<DependencyTable>,
@@ -85,6 +89,8 @@ impl<'a> Program<'a> {
         };
         let root_signature = |entry| crate::root_signature::compile(cx, entry, &bindings, options, diagnostics);
         let root_signatures = module.entry_points.iter().map(root_signature).collect();
+        let signature_of = |subobject| crate::root_signature::of_subobject(subobject, options, diagnostics);
+        let subobject_signatures = module.subobjects.iter().map(signature_of).collect();
         Program {
             module,
             options,
@@ -94,6 +100,8 @@ impl<'a> Program<'a> {
             functions,
             interfaces,
             root_signatures,
+            subobject_signatures,
+            payloads: abi.payloads,
             flags,
             dependencies,
         }

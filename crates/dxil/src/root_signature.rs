@@ -1,6 +1,6 @@
 //! An entry point's root signature, checked against the resources that it uses.
 
-use hlslc_ir::{Context, EntryPoint, ResourceKind, Stage};
+use hlslc_ir::{Context, EntryPoint, ResourceKind, Stage, Subobject, SubobjectKind};
 use hlslc_rootsig::{Class, Registers, Scope, Version, Visibility};
 use hlslc_source::{Diagnostic, Diagnostics};
 
@@ -33,6 +33,17 @@ pub fn compile(
         }
     }
     Some(signature.serialize())
+}
+
+/// `None` for a subobject that is no root signature.
+pub fn of_subobject(subobject: &Subobject, options: &Options, diagnostics: &mut Diagnostics) -> Option<Vec<u8>> {
+    let scope = match subobject.kind {
+        SubobjectKind::GlobalRootSignature => Scope::Global,
+        SubobjectKind::LocalRootSignature => Scope::Local,
+        _ => return None,
+    };
+    let ((text, loc), version) = (subobject.texts.first()?, Version::from_minor(options.root_signature_minor));
+    Some(hlslc_rootsig::parse(text, *loc, version, scope, diagnostics)?.serialize())
 }
 
 fn describe(binding: &Binding) -> hlslc_rootsig::Binding {

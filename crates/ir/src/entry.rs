@@ -26,6 +26,7 @@ pub struct EntryPoint {
     pub geometry: Option<Geometry>,
     pub tessellation: Option<Tessellation>,
     pub mesh: Option<Mesh>,
+    pub node: Option<Box<crate::Node>>,
 }
 
 impl EntryPoint {
@@ -45,6 +46,7 @@ impl EntryPoint {
             geometry: None,
             tessellation: None,
             mesh: None,
+            node: None,
         }
     }
 }

@@ -331,6 +331,24 @@ intrinsics! {
     QueryObjectRayOrigin(query, committed) Read "hlslc.query.object.ray.origin";
     QueryObjectRayDirection(query, committed) Read "hlslc.query.object.ray.direction";
 
+    // Work graphs. `node` and `records` are [tokens](crate::Node), and the first five rows give one.
+    NodeInput() Pure "hlslc.node.input";
+    /// `position` is a constant, in [`crate::Node::outputs`].
+    NodeOutput(position) Pure "hlslc.node.output";
+    NodeOutputElement(node, index) Pure "hlslc.node.output.element";
+    NodeThreadRecords(node, count) Write "hlslc.node.thread.records";
+    NodeGroupRecords(node, count) Write "hlslc.node.group.records";
+    NodeThreadIncrement(node, count) Write "hlslc.node.thread.increment";
+    NodeGroupIncrement(node, count) Write "hlslc.node.group.increment";
+    NodeOutputIsValid(node) Pure "hlslc.node.output.is.valid";
+    /// The address of one record.
+    NodeRecord(records, index) Pure "hlslc.node.record";
+    NodeInputCount(records) Pure "hlslc.node.input.count";
+    NodeOutputComplete(records) Write "hlslc.node.output.complete";
+    NodeFinishSharing(records) Write "hlslc.node.finish.sharing";
+    NodeBarrier(records, semantics) Write "hlslc.node.barrier";
+    RemainingRecursionLevels() Pure "hlslc.remaining.recursion.levels";
+
     // Vulkan only.
     ReadClock(scope) Write "hlslc.read.clock";
     Printf(format, rest) Write "hlslc.printf";

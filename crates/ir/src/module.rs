@@ -35,10 +35,16 @@ pub struct Module {
     pub cx: Context,
     pub functions: PrimaryMap<FuncId, Function>,
     pub entry_points: Vec<EntryPoint>,
+    pub subobjects: Vec<crate::Subobject>,
 }
 
 impl Module {
     pub fn new(target: Target) -> Self {
-        Module { cx: Context::new(target), functions: PrimaryMap::new(), entry_points: Vec::new() }
+        Module {
+            cx: Context::new(target),
+            functions: PrimaryMap::new(),
+            entry_points: Vec::new(),
+            subobjects: Vec::new(),
+        }
     }
 }

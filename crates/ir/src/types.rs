@@ -98,12 +98,15 @@ pub struct Field {
     pub is_one_lane_vector: bool,
     /// The bit-fields that share this member: the name, first bit and width of each.
     pub bit_fields: Vec<(Box<str>, u8, u8)>,
+    /// For a member of a ray payload with access qualifiers: four bits each for the caller and the closest-hit, miss
+    /// and any-hit shaders, of which the first says that the stage reads it, and the second that it writes it.
+    pub payload_access: Option<u16>,
 }
 
 impl Field {
     pub fn unnamed(ty: Type) -> Self {
         let (name, component, row_major, offset, is_base, is_one_lane_vector, bit_fields) = Default::default();
-        Field { name, ty, component, row_major, offset, is_base, is_one_lane_vector, bit_fields }
+        Field { name, ty, component, row_major, offset, is_base, is_one_lane_vector, bit_fields, payload_access: None }
     }
 }
 

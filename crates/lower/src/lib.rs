@@ -37,6 +37,8 @@ pub struct Options<'o> {
     pub row_major_raw_buffers: bool,
     /// A library exports every function that is not `static`.
     pub external_linkage: bool,
+    /// The access qualifiers of ray payloads are passed on.
+    pub payload_qualifiers: bool,
     /// If any: all that a library exports, as pairs of the new name and the function's.
     pub exports: &'o [(&'o str, &'o str)],
     /// Replaces the entry point's own.
@@ -70,6 +72,9 @@ pub fn lower(program: &Program, options: &Options, diagnostics: &mut Diagnostics
     };
     unit.finish_initializers(cx);
     unit.finish_inline_spirv(cx, &mut entry_points);
+    if options.target.stage == Stage::Library {
+        module.subobjects.clone_from(&program.subobjects);
+    }
     (module.functions, module.entry_points) = (unit.functions, entry_points);
     module
 }

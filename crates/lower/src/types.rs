@@ -76,6 +76,11 @@ impl<'a, 'u> Unit<'a, 'u> {
                         .zip(bits)
                         .for_each(|(slot, bits)| slot.bit_fields.push(bits));
                 }
+                if self.options.payload_qualifiers && self.program.is_ray_payload(ty) {
+                    for (slot, field) in fields.iter_mut().zip(self.slots(record)) {
+                        slot.payload_access = Some(self.program.payload_access(field));
+                    }
+                }
                 self.struct_type(cx, record, fields)
             }
             _ if let Some(inline) = self.program.as_inline_type(ty) => self.inline_type(cx, inline),

@@ -18,8 +18,12 @@ pub enum Subject {
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum ArgKind {
     Int,
+    /// An integer that may be negative.
+    Signed,
     Float,
     Text,
+    /// An identifier, which is kept as text.
+    Name,
 }
 
 pub(crate) struct Definition {
@@ -73,6 +77,21 @@ attributes! {
     NoInline "noinline" () Function;
     Experimental "experimental" (Text Text) Function;
     RayPayload "raypayload" () Record;
+
+    NodeLaunch "NodeLaunch" (Text) Function;
+    NodeId "NodeID" (Text; Int) Function Variable;
+    NodeIsProgramEntry "NodeIsProgramEntry" () Function;
+    NodeLocalRootArguments "NodeLocalRootArgumentsTableIndex" (Signed) Function;
+    NodeShareInputOf "NodeShareInputOf" (Text; Int) Function;
+    NodeDispatchGrid "NodeDispatchGrid" (Int Int Int) Function;
+    NodeMaxDispatchGrid "NodeMaxDispatchGrid" (Int Int Int) Function;
+    NodeMaxRecursionDepth "NodeMaxRecursionDepth" (Int) Function;
+    NodeTrackInputSharing "NodeTrackRWInputSharing" () Record;
+    MaxRecords "MaxRecords" (Int) Variable;
+    MaxRecordsSharedWith "MaxRecordsSharedWith" (Name) Variable;
+    NodeArraySize "NodeArraySize" (Signed) Variable;
+    AllowSparseNodes "AllowSparseNodes" () Variable;
+    UnboundedSparseNodes "UnboundedSparseNodes" () Variable;
 
     VkBinding "vk::binding" (Int; Int) Variable;
     VkCounterBinding "vk::counter_binding" (Int) Variable;

@@ -24,4 +24,6 @@ pub struct Options {
     pub version: Version,
     /// `-Gec`: uniform globals may be written.
     pub compatibility: bool,
+    /// Ray payloads must say which stages read and write their members.
+    pub payload_qualifiers: bool,
 }

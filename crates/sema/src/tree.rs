@@ -27,6 +27,7 @@ pub struct Program<'a> {
     /// What the application supplies, in the order of its declarations.
     pub uniforms: Vec<Uniform<'a>>,
     pub inline_spirv: InlineSpirv<'a>,
+    pub subobjects: Vec<hlslc_ir::Subobject>,
     pub(crate) arrays: IndexSet<Array, FxBuildHasher>,
     pub(crate) objects: IndexSet<Object, FxBuildHasher>,
 }

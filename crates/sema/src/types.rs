@@ -144,6 +144,8 @@ pub struct Object {
 pub enum ObjectKind {
     Resource(ResourceKind, HandleFlags),
     RayQuery,
+    Node(hlslc_ir::NodeFlags),
+    Subobject(hlslc_ir::SubobjectKind),
     PointStream,
     LineStream,
     TriangleStream,

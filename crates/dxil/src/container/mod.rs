@@ -1,10 +1,12 @@
 //! The parts of the container. The validator builds most of them again from the bitcode, and compares bytes.
 
+mod node_tables;
 mod pdb;
 mod pipeline_state;
 mod runtime_data;
 mod signature;
 mod source_info;
+mod subobjects;
 
 use hlslc_bitcode::container::{Builder, Hash, ProgramVersion, shader_hash};
 use hlslc_bitcode::{Keep, Module, write};

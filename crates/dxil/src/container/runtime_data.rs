@@ -39,6 +39,7 @@ pub fn write(program: &Program) -> Vec<u8> {
         function(program, code, [used.map(|it| it.0).collect(), called.map(|it| it.1).collect()], &mut pools)
     };
     let functions: Vec<Vec<u32>> = program.functions.iter().map(record).collect();
+    let subobjects = super::subobjects::write(program, &mut pools);
 
     let mut parts = vec![
         (kind::STRINGS, pools.strings),
@@ -46,6 +47,7 @@ pub fn write(program: &Program) -> Vec<u8> {
         (kind::FUNCTIONS, table(&functions)),
         (kind::ARRAYS, pools.arrays),
     ];
+    parts.extend(subobjects.into_iter().chain(pools.nodes.into_parts()));
     parts.retain(|(_, contents)| contents.size() > 0);
     let (mut header, mut rest) = (Bytes::default(), Bytes::default());
     header.words([VERSION, parts.len() as u32]);
@@ -60,7 +62,8 @@ pub fn write(program: &Program) -> Vec<u8> {
 
 /// Strings and arrays, each stored once.
 #[derive(Default)]
-struct Pools {
+pub(super) struct Pools {
+    pub nodes: super::node_tables::NodeTables,
     strings: Bytes,
     string_offsets: FxHashMap<String, u32>,
     arrays: Bytes,
@@ -68,12 +71,12 @@ struct Pools {
 }
 
 impl Pools {
-    fn string(&mut self, text: &str) -> u32 {
+    pub fn string(&mut self, text: &str) -> u32 {
         *self.string_offsets.entry(text.into()).or_insert_with(|| self.strings.string(text))
     }
 
     /// Gives an offset in words.
-    fn array(&mut self, words: Vec<u32>) -> u32 {
+    pub fn array(&mut self, words: Vec<u32>) -> u32 {
         *self.array_offsets.entry(words).or_insert_with_key(|words| {
             let start = self.arrays.size() / 4;
             self.arrays.words([words.len() as u32]).words(words.iter().copied());
@@ -82,7 +85,7 @@ impl Pools {
     }
 }
 
-fn table(records: &[Vec<u32>]) -> Bytes {
+pub(super) fn table(records: &[Vec<u32>]) -> Bytes {
     let mut table = Bytes::default();
     if let Some(first) = records.first() {
         table.words([records.len() as u32, 4 * first.len() as u32]).words(records.iter().flatten().copied());
@@ -123,7 +126,10 @@ fn function(program: &Program, code: &Code, uses: [Vec<u32>; 2], pools: &mut Poo
     record.push((stage as u32) << 16 | 6 << 4 | u32::from(model.0));
     if program.options.validator.0 >= 8 {
         let [least, most] = entry.and_then(|entry| entry.wave_size).map_or([0; 2], settings::lane_range);
-        record.extend([least | most << 8, NONE]);
+        let node = entry.and_then(|entry| Some((entry, entry.node.as_deref()?)));
+        let is_program_entry = node.is_some_and(|(_, node)| node.is_program_entry);
+        record.push(least | most << 8 | u32::from(is_program_entry) << 16);
+        record.push(node.map_or(NONE, |(entry, node)| pools.node(program, entry, node)));
     }
     record
 }

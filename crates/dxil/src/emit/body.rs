@@ -285,6 +285,9 @@ impl Builder<'_, '_> {
         let operands: Operands = inst.args.iter().map(operand).collect();
         let result = match cx.types.is_pointer(inst.ty).then(|| self.e.program.declarations.pointee(external)).flatten()
         {
+            Some(pointee) if op == Some(crate::ops::DxOp::GetNodeRecordPtr) => {
+                self.e.pointer_to(pointee, super::RECORD)
+            }
             Some(pointee) => self.e.pointer_to(pointee, 0),
             None => self.e.ty(inst.ty),
         };

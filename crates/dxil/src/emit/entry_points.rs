@@ -53,6 +53,7 @@ impl Emitter<'_> {
         let is_early = entry.early_depth_stencil && entry.stage == Stage::Pixel;
         let mut properties = self.flag_properties(flags | Flags::EARLY_DEPTH_STENCIL.only_if(is_early));
         properties.extend(program.is_library().then(|| (tag::STAGE, self.module.md_i32(entry.stage as u32))));
+        properties.extend(entry.node.iter().flat_map(|node| self.node_properties(node)));
         self.stage_properties(entry, &mut properties);
         if program.is_library() {
             properties.push((tag::AUTO_BINDING_SPACE, self.module.md_i32s(&[0])));
@@ -112,7 +113,7 @@ impl Emitter<'_> {
                 properties
                     .extend([(tag::PAYLOAD_SIZE, m.md_i32(payload)), (tag::ATTRIBUTE_SIZE, m.md_i32(attributes))]);
             }
-            Stage::Compute => {
+            Stage::Compute | Stage::Node => {
                 properties.push((tag::THREADS, threads));
                 properties.extend(entry.wave_size.map(|size| match self.cx.target.model.0 {
                     ..8 => (tag::WAVE_SIZE, m.md_i32s(&[size.min])),

@@ -4,6 +4,8 @@ mod annotations;
 mod body;
 mod debug;
 mod entry_points;
+mod nodes;
+mod payloads;
 mod resources;
 pub mod settings;
 mod usage;
@@ -26,6 +28,7 @@ const TRIPLE: &str = "dxil-ms-dx";
 const LAYOUT: &str = "e-m:e-p:32:32-i1:32-i8:32-i16:32-i32:32-i64:64-f16:32-f32:32-f64:64-n8:16:32:64";
 const NATIVE_16BIT_LAYOUT: &str = "e-m:e-p:32:32-i1:32-i8:8-i16:16-i32:32-i64:64-f16:16-f32:32-f64:64-n8:16:32:64";
 const GROUP_SHARED: u32 = 3;
+const RECORD: u32 = 6;
 
 pub fn emit(program: &Program, debug_info: Option<&DebugInfo>, diagnostics: &mut Diagnostics) -> bc::Module {
     let mut emitter = Emitter { scopes: debug_info.map(debug::Scopes::new), ..Emitter::new(program, diagnostics) };
@@ -277,6 +280,7 @@ impl Emitter<'_> {
         named.extend(resources.map(|node| ("dx.resources", node)));
         named.extend(self.view_id_state().map(|node| ("dx.viewIdState", node)));
         named.into_iter().for_each(|(name, node)| self.module.add_named_metadata(name, &[node]));
+        self.describe_payloads();
         let entry_points = self.entry_points(resources);
         self.module.add_named_metadata("dx.entryPoints", &entry_points);
     }

@@ -26,6 +26,7 @@ impl Stages {
     const PIXEL: Stages = Self::of(&[Stage::Pixel]);
     const MESH: Stages = Self::of(&[Stage::Mesh]);
     const AMPLIFICATION: Stages = Self::of(&[Stage::Amplification]);
+    const NODE: Stages = Self::of(&[Stage::Node]);
     const ANY_HIT: Stages = Self::of(&[Stage::AnyHit]);
     const PATCH: Stages = Self::HULL.and(&[Stage::Domain]);
     const PRIMITIVES: Stages = Self::PATCH.and(&[Stage::Geometry]);
@@ -85,7 +86,7 @@ impl Declarations {
             let result = result_type(b.cx, op.row().returns, overload);
             declare(b, External { name, result, params: Vec::new(), effects: op.effects() }, &args)
         });
-        if op.row().returns == Returns::Pointer {
+        if matches!(op.row().returns, Returns::Pointer | Returns::RecordPointer) {
             self.pointees.insert(external, overload);
         }
         let call = b.append(Op::External(external), b.cx.externals[external].result, &[]);
@@ -150,6 +151,9 @@ fn result_type(cx: &mut Context, returns: Returns, overload: Type) -> Type {
         Returns::F32 => return Type::F32,
         Returns::Pointer => return Type::PTR,
         Returns::Handle => return handle_type(cx),
+        Returns::RecordPointer => return cx.types.pointer(hlslc_ir::AddressSpace::Record),
+        Returns::NodeHandle => ("NodeHandle".into(), vec![Type::PTR]),
+        Returns::RecordHandle => ("NodeRecordHandle".into(), vec![Type::PTR]),
         Returns::Texel => (format!("ResRet.{of}"), vec![overload, overload, overload, overload, Type::I32]),
         Returns::Row => {
             let lanes = row_lanes(cx, overload) as usize;

@@ -15,6 +15,10 @@ pub enum Returns {
     Handle,
     /// A pointer to the overload.
     Pointer,
+    /// Likewise, in a record.
+    RecordPointer,
+    NodeHandle,
+    RecordHandle,
     /// Four of the overload, and a status.
     Texel,
     /// Sixteen bytes of the overload.
@@ -333,8 +337,22 @@ operations! {
     TextureGatherRaw = 223, "textureGatherRaw", "wil", Texel, ReadOnly, ANY, 7;
     SampleCmpLevel = 224, "sampleCmpLevel", "hf", Texel, ReadOnly, ANY, 7;
     TextureStoreSample = 225, "textureStoreSample", "hfwi", Void, None, ANY, 7;
+    AllocateNodeOutputRecords = 238, "allocateNodeOutputRecords", "", RecordHandle, None, NODE, 8;
+    GetNodeRecordPtr = 239, "getNodeRecordPtr", "u", RecordPointer, ReadNone, NODE, 8;
+    IncrementOutputCount = 240, "incrementOutputCount", "", Void, None, NODE, 8;
+    OutputComplete = 241, "outputComplete", "", Void, None, NODE, 8;
+    GetInputRecordCount = 242, "getInputRecordCount", "", I32, ReadOnly, NODE, 8;
+    FinishedCrossGroupSharing = 243, "finishedCrossGroupSharing", "", Bool, None, NODE, 8;
     BarrierByMemoryType = 244, "barrierByMemoryType", "", Void, NoDuplicate, ANY, 8;
     BarrierByMemoryHandle = 245, "barrierByMemoryHandle", "", Void, NoDuplicate, ANY, 8;
+    BarrierByNodeRecordHandle = 246, "barrierByNodeRecordHandle", "", Void, NoDuplicate, NODE, 8;
+    CreateNodeOutputHandle = 247, "createNodeOutputHandle", "", NodeHandle, ReadNone, NODE, 8;
+    IndexNodeHandle = 248, "indexNodeHandle", "", NodeHandle, ReadNone, NODE, 8;
+    AnnotateNodeHandle = 249, "annotateNodeHandle", "", NodeHandle, ReadNone, NODE, 8;
+    CreateNodeInputRecordHandle = 250, "createNodeInputRecordHandle", "", RecordHandle, ReadNone, NODE, 8;
+    AnnotateNodeRecordHandle = 251, "annotateNodeRecordHandle", "", RecordHandle, ReadNone, NODE, 8;
+    NodeOutputIsValid = 252, "nodeOutputIsValid", "", Bool, ReadOnly, NODE, 8;
+    GetRemainingRecursionLevels = 253, "getRemainingRecursionLevels", "", I32, ReadOnly, NODE, 8;
     SampleCmpGrad = 254, "sampleCmpGrad", "hf", Texel, ReadOnly, ANY, 8;
     SampleCmpBias = 255, "sampleCmpBias", "hf", Texel, ReadOnly, QUADS, 8;
     StartVertexLocation = 256, "startVertexLocation", "i", Overload, ReadNone, VERTEX, 8;

@@ -7,4 +7,4 @@ pub mod resource_access;
 pub mod sampler_modes;
 pub mod scalarize;
 pub mod stage_io;
-mod unused;
+pub mod unused;

@@ -50,6 +50,9 @@ impl Checker<'_> {
     fn instruction(&self, inst: &Inst) -> Option<String> {
         let (cx, stage) = (self.cx, self.code.stage);
         let is_shared = || Flags::of_type(cx, self.func.type_of(cx, inst.args[0])) == Flags::NEEDS_GROUP;
+        let is_record = || {
+            cx.types[self.func.type_of(cx, inst.args[0])] == hlslc_ir::TypeData::Pointer(hlslc_ir::AddressSpace::Record)
+        };
         Some(match inst.op {
             Op::Binary(BinaryOp::UDiv | BinaryOp::SDiv) if cx.is_zero(inst.args[1]) || cx.is_undef(inst.args[1]) => {
                 "integer division by zero".into()
@@ -58,7 +61,7 @@ impl Checker<'_> {
                 let (index, count) = (cx.as_u32(inst.args[1])?, cx.types.part_count(container)?);
                 (index >= count && count != 0).then(|| "this index is outside the array".to_string())?
             }
-            Op::Atomic(_) | Op::CompareExchange if !is_shared() => {
+            Op::Atomic(_) | Op::CompareExchange if !is_shared() && !is_record() => {
                 "an atomic operation needs a UAV or `groupshared` memory".into()
             }
             Op::Atomic(_) | Op::CompareExchange if inst.ty == Type::I64 && cx.target.model.0 < 6 => {
@@ -82,7 +85,9 @@ impl Checker<'_> {
             BufferStore | RawBufferStore => self.stored_values(&operands[3..]),
             TextureStore | TextureStoreSample => self.stored_values(&operands[4..]),
             BufferUpdateCounter => self.counter(operands[0], operands[1]),
-            Barrier | BarrierByMemoryType | BarrierByMemoryHandle => self.barrier(op, operands),
+            Barrier | BarrierByMemoryType | BarrierByMemoryHandle | BarrierByNodeRecordHandle => {
+                self.barrier(op, operands)
+            }
             EvalSnapped | EvalSampleIndex | EvalCentroid | AttributeAtVertex => self.evaluation(op, operands[0]),
             Sample | SampleBias | SampleLevel | SampleGrad | TextureGather => self.sampling(op, false, operands),
             SampleCmp | SampleCmpLevelZero | SampleCmpLevel | SampleCmpGrad | SampleCmpBias | TextureGatherCmp => {
@@ -116,7 +121,8 @@ impl Checker<'_> {
     fn barrier(&self, op: DxOp, operands: &[Value]) -> Option<String> {
         const NODE_MEMORY: u32 = 12;
         let (stage, model) = (self.code.stage, self.cx.target.model.0);
-        let flags = &operands[usize::from(op == DxOp::BarrierByMemoryHandle)..];
+        let flags =
+            &operands[usize::from(matches!(op, DxOp::BarrierByMemoryHandle | DxOp::BarrierByNodeRecordHandle))..];
         let Some(flags) = flags.iter().map(|&flags| self.cx.as_u32(flags)).collect::<Option<Vec<u32>>>() else {
             return Some("a barrier's flags must be constants".into());
         };

@@ -4,6 +4,7 @@
 
 mod code;
 mod entry;
+mod node;
 
 use hlslc_ir::{Context, HandleFlags, InlineSiteId, Module, ResourceKind, Stage};
 use hlslc_source::{Diagnostic, Diagnostics, Loc};
@@ -28,8 +29,8 @@ pub fn check_target(module: &Module, options: &Options, diagnostics: &mut Diagno
         diagnostics
             .error(Loc::NONE, format!("{} needs one entry point, but there are {count}", describe(target.stage)));
     }
-    for entry in module.entry_points.iter().filter(|entry| entry.stage == Stage::Node) {
-        diagnostics.error(entry.loc, "node shaders are not supported");
+    for entry in module.entry_points.iter().filter(|entry| entry.stage == Stage::Node && entry.node.is_none()) {
+        diagnostics.error(entry.loc, "a node shader in LLVM IR needs the description that `-emit-llvm` writes");
     }
     for resource in module.cx.resources.values().filter(|_| options.reserve_unused_registers) {
         if module.cx.types.flat_length(resource.ty) == 0 {
@@ -44,6 +45,7 @@ pub fn check_program(program: &Program, diagnostics: &mut Diagnostics) {
     }
     for (entry, interface) in program.module.entry_points.iter().zip(&program.interfaces) {
         entry::check(program, entry, interface, diagnostics);
+        node::check(program, entry, diagnostics);
     }
     check_resources(program, diagnostics);
 }

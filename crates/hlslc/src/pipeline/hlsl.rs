@@ -26,7 +26,12 @@ pub fn translate(Input { tokens, mut names, root_signature }: Input, job: &mut J
         hlslc_syntax::parser::parse(tokens, &mut names, version, hlslc_sema::name_kind, &arena, &mut job.diagnostics);
     job.finish_phase("parse")?;
 
-    let options = hlslc_sema::Options { target, version, compatibility: job.settings.compatibility };
+    let options = hlslc_sema::Options {
+        target,
+        version,
+        compatibility: job.settings.compatibility,
+        payload_qualifiers: job.settings.payload_qualifiers && !target.is_spirv(),
+    };
     let program = hlslc_sema::check(tree, names, options, &arena, &mut job.diagnostics);
     job.finish_phase("check")?;
 
@@ -37,6 +42,7 @@ pub fn translate(Input { tokens, mut names, root_signature }: Input, job: &mut J
         row_major: job.settings.row_major,
         row_major_raw_buffers: job.args.has(Flag::SpvLegacyMatrixOrder),
         external_linkage: job.settings.external_linkage.unwrap_or(false),
+        payload_qualifiers: options.payload_qualifiers,
         exports: &exports,
         root_signature,
     };

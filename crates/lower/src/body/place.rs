@@ -130,6 +130,10 @@ impl Body<'_, '_, '_> {
         let kind = match self.unit.program.as_object(resource.ty).and_then(|object| object.resource()) {
             Some((ir::ResourceKind::StructuredBuffer, _)) => PlaceKind::Memory(self.resource_pointer(handle, index)),
             Some((kind, _)) if kind.is_multisampled() => PlaceKind::Subresource([handle, index, self.b.cx.u32(0)]),
+            None => {
+                let pointer = self.b.cx.types.pointer(AddressSpace::Record);
+                PlaceKind::Memory(self.b.intrinsic(Intrinsic::NodeRecord, pointer, &[handle, index]))
+            }
             _ => PlaceKind::Texel(self.resource_pointer(handle, index)),
         };
         Place { kind, ty: element.ty }

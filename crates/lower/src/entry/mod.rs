@@ -1,5 +1,6 @@
 //! Entry points: a wrapper that reads the stage's inputs, calls the shader's function and writes its outputs.
 
+mod node;
 mod settings;
 mod signature;
 mod wrapper;
@@ -58,13 +59,12 @@ impl<'a> Unit<'a, '_> {
         stage: Stage,
     ) -> Option<EntryPoint> {
         let function = &self.program.functions[id];
-        if stage == Stage::Node {
-            self.diagnostics.error(function.name.loc, "work graphs are not supported");
-            return None;
-        }
         let mut entry = EntryPoint::new(name.into(), function.name.loc, stage, self.functions.next_key());
         let errors_before = self.diagnostics.error_count();
         self.apply_attributes(&mut entry, function);
+        if stage == Stage::Node {
+            self.describe_node(cx, &mut entry, function);
+        }
         if self.diagnostics.error_count() > errors_before {
             return None;
         }

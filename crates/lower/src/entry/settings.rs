@@ -20,7 +20,15 @@ const RULES: &[(Kind, &[Stage], bool)] = &[
     (Kind::MaxTessFactor, &[Stage::Hull], false),
     (Kind::Instance, &[Stage::Geometry], false),
     (Kind::EarlyDepthStencil, &[Stage::Pixel], false),
-    (Kind::WaveSize, &[Stage::Compute], false),
+    (Kind::WaveSize, &[Stage::Compute, Stage::Node], false),
+    (Kind::NodeLaunch, &[Stage::Node], false),
+    (Kind::NodeId, &[Stage::Node], false),
+    (Kind::NodeIsProgramEntry, &[Stage::Node], false),
+    (Kind::NodeLocalRootArguments, &[Stage::Node], false),
+    (Kind::NodeShareInputOf, &[Stage::Node], false),
+    (Kind::NodeDispatchGrid, &[Stage::Node], false),
+    (Kind::NodeMaxDispatchGrid, &[Stage::Node], false),
+    (Kind::NodeMaxRecursionDepth, &[Stage::Node], false),
 ];
 
 const DOMAINS: &[(&str, Domain)] = &[("isoline", Domain::Isoline), ("tri", Domain::Triangle), ("quad", Domain::Quad)];
@@ -44,6 +52,8 @@ impl Unit<'_, '_> {
         let (attributes, stage) = (function.decorations.attributes, entry.stage);
         for &(kind, stages, is_needed) in RULES {
             match (attributes.get(kind), stages.contains(&stage)) {
+                // That depends on how the node is launched.
+                _ if kind == Kind::NumThreads && stage == Stage::Node => {}
                 (None, true) if is_needed => {
                     self.diagnostics
                         .error(entry.loc, format!("a {} shader needs the attribute `{}`", stage.name(), kind.name()));

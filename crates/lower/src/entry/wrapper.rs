@@ -34,12 +34,21 @@ pub(super) struct Wrapper {
     input_patch: Option<GlobalId>,
     output_patch: Option<GlobalId>,
     has_primitive: bool,
+    /// How many have been given to parameters.
+    pub node_outputs: u32,
     mesh_roles: Modifiers,
 }
 
 impl Wrapper {
     pub fn new(entry: EntryPoint) -> Self {
-        Wrapper { entry, input_patch: None, output_patch: None, has_primitive: false, mesh_roles: Modifiers::empty() }
+        Wrapper {
+            entry,
+            input_patch: None,
+            output_patch: None,
+            has_primitive: false,
+            node_outputs: 0,
+            mesh_roles: Modifiers::empty(),
+        }
     }
 
     fn port(&self, space: AddressSpace, phase: Phase) -> Port {
@@ -137,6 +146,7 @@ impl Body<'_, '_, '_> {
         self.b.loc = variable.name.loc;
         let special = match program.as_object(ty.ty) {
             Some(stream) if stream.kind.stream_primitive().is_some() => self.stream(wrapper, declaration, stream),
+            Some(&Object { kind: ObjectKind::Node(flags), .. }) => self.node_argument(wrapper, flags),
             Some(patch) if patch.kind.is_patch() => self.patch(wrapper, declaration, patch, phase),
             _ if ty.has(Modifiers::MESH) => self.mesh_argument(wrapper, declaration),
             _ if ty.has(Modifiers::PRIMITIVE) => self.primitive(wrapper, declaration),

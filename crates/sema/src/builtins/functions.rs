@@ -141,6 +141,8 @@ pub(crate) static FUNCTIONS: &[Builtin] = builtins! {
     __builtin_hlsl_group_memory_barrier_with_group_sync() VOID = Op(GroupMemoryBarrierSync);
     Barrier(memory: UINT, semantics: UINT) VOID = Special(S::Barrier);
     Barrier(resource: OWN, semantics: UINT) VOID = Special(S::Barrier);
+    Barrier(records: OWN, semantics: UINT) VOID = Named(NodeBarrier);
+    GetRemainingRecursionLevels() UINT = Op(RemainingRecursionLevels);
     CheckAccessFullyMapped(status: UINT) BOOL = Op(IsFullyMapped);
     NonUniformResourceIndex(index: T) T = Op(NonUniform);
 

@@ -5,6 +5,7 @@ use hlslc_ir::{HandleFlags, ResourceKind};
 
 use super::Lowering::{Named, NamedWith, Special, Transposed};
 use super::atomics::*;
+use super::nodes::*;
 use super::patterns::*;
 use super::{Builtin, Class, Param, Pattern, Special as S, builtins};
 use crate::scalar::Scalar;
@@ -202,6 +203,17 @@ pub(crate) static METHODS: &[Builtin] = builtins! {
     InterlockedCompareStoreFloatBitwise(address: UINT, expected: FLOAT, value: FLOAT) VOID = COMPARE, writable_raw;
     InterlockedCompareExchangeFloatBitwise(address: UINT, expected: FLOAT, value: FLOAT, original: Out(&FLOAT))
         VOID = COMPARE, writable_raw;
+
+    Get() ELEMENT = Named(NodeRecord), one_record;
+    Get(; index: UINT) ELEMENT = Named(NodeRecord), record_batch;
+    Count() UINT = Named(NodeInputCount), counted_input;
+    FinishedCrossGroupSharing() BOOL = Named(NodeFinishSharing), shared_input;
+    GetThreadNodeOutputRecords(count: UINT) ELEMENT = Named(NodeThreadRecords), record_output;
+    GetGroupNodeOutputRecords(count: UINT) ELEMENT = Named(NodeGroupRecords), record_output;
+    ThreadIncrementOutputCount(count: UINT) VOID = Named(NodeThreadIncrement), empty_output;
+    GroupIncrementOutputCount(count: UINT) VOID = Named(NodeGroupIncrement), empty_output;
+    IsValid() BOOL = Named(NodeOutputIsValid), node_output;
+    OutputComplete() VOID = Named(NodeOutputComplete), output_records;
 
     TraceRayInline(scene: Scene, flags: UINT, mask: UINT, ray: Ray) VOID = Named(QueryTrace), query;
     Proceed() BOOL = Named(QueryProceed), query;

@@ -3,6 +3,7 @@
 pub(crate) mod functions;
 pub(crate) mod methods;
 pub mod names;
+pub(crate) mod nodes;
 
 use hlslc_ir::{AtomicOp, Intrinsic};
 

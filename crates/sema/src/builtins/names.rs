@@ -1,6 +1,6 @@
 //! The built-in types and constants.
 
-use hlslc_ir::{HandleFlags, ResourceKind};
+use hlslc_ir::{HandleFlags, NodeFlags, ResourceKind, SubobjectKind};
 use hlslc_syntax::parser::NameKind;
 
 use crate::scalar::Scalar;
@@ -76,12 +76,24 @@ pub(crate) enum Params {
 
 macro_rules! objects {
     (resources { $($name:literal $kind:ident $params:ident $($flag:ident)*;)* }
+     nodes { $($node:literal $node_params:ident $($node_flag:ident)*;)* }
+     subobjects { $($subobject:ident)* }
      others { $($other:ident $other_params:ident;)* }) => {
         pub(crate) static OBJECTS: &[ObjectClass] = &[
             $(ObjectClass {
                 name: $name,
                 kind: ObjectKind::Resource(ResourceKind::$kind, HandleFlags::empty()$(.union(HandleFlags::$flag))*),
                 params: Params::$params,
+            },)*
+            $(ObjectClass {
+                name: $node,
+                kind: ObjectKind::Node(NodeFlags::empty()$(.union(NodeFlags::$node_flag))*),
+                params: Params::$node_params,
+            },)*
+            $(ObjectClass {
+                name: stringify!($subobject),
+                kind: ObjectKind::Subobject(SubobjectKind::$subobject),
+                params: Params::None,
             },)*
             $(ObjectClass { name: stringify!($other), kind: ObjectKind::$other, params: Params::$other_params },)*
         ];
@@ -141,6 +153,25 @@ objects! {
         "vk::SampledTexture3D" Texture3D Texel COMBINED;
         "vk::SampledTextureCUBE" TextureCube Texel COMBINED;
         "vk::SampledTextureCUBEArray" TextureCubeArray Texel COMBINED;
+    }
+    nodes {
+        "DispatchNodeInputRecord" Record INPUT DISPATCH;
+        "RWDispatchNodeInputRecord" Record INPUT DISPATCH WRITABLE;
+        "GroupNodeInputRecords" Record INPUT GROUP;
+        "RWGroupNodeInputRecords" Record INPUT GROUP WRITABLE;
+        "ThreadNodeInputRecord" Record INPUT THREAD;
+        "RWThreadNodeInputRecord" Record INPUT THREAD WRITABLE;
+        "EmptyNodeInput" None INPUT EMPTY;
+        "NodeOutput" Record OUTPUT WRITABLE;
+        "NodeOutputArray" Record OUTPUT WRITABLE ARRAY;
+        "EmptyNodeOutput" None OUTPUT EMPTY;
+        "EmptyNodeOutputArray" None OUTPUT EMPTY ARRAY;
+        "GroupNodeOutputRecords" Record OUTPUT GROUP WRITABLE;
+        "ThreadNodeOutputRecords" Record OUTPUT THREAD WRITABLE;
+    }
+    subobjects {
+        StateObjectConfig GlobalRootSignature LocalRootSignature SubobjectToExportsAssociation RaytracingShaderConfig
+        RaytracingPipelineConfig RaytracingPipelineConfig1 TriangleHitGroup ProceduralPrimitiveHitGroup
     }
     others {
         RayQuery Constants;
@@ -233,6 +264,15 @@ pub(crate) static CONSTANTS: &[(&str, u32)] = &[
     ("CANDIDATE_PROCEDURAL_PRIMITIVE", 1),
     ("SAMPLER_FEEDBACK_MIN_MIP", 0),
     ("SAMPLER_FEEDBACK_MIP_REGION_USED", 1),
+    ("STATE_OBJECT_FLAGS_ALLOW_LOCAL_DEPENDENCIES_ON_EXTERNAL_DEFINITONS", 0x1),
+    ("STATE_OBJECT_FLAGS_ALLOW_EXTERNAL_DEPENDENCIES_ON_LOCAL_DEFINITIONS", 0x2),
+    ("STATE_OBJECT_FLAG_ALLOW_LOCAL_DEPENDENCIES_ON_EXTERNAL_DEFINITONS", 0x1),
+    ("STATE_OBJECT_FLAG_ALLOW_EXTERNAL_DEPENDENCIES_ON_LOCAL_DEFINITIONS", 0x2),
+    ("STATE_OBJECT_FLAG_ALLOW_STATE_OBJECT_ADDITIONS", 0x4),
+    ("RAYTRACING_PIPELINE_FLAG_NONE", 0),
+    ("RAYTRACING_PIPELINE_FLAG_SKIP_TRIANGLES", 0x100),
+    ("RAYTRACING_PIPELINE_FLAG_SKIP_PROCEDURAL_PRIMITIVES", 0x200),
+    ("RAYTRACING_PIPELINE_FLAG_ALLOW_OPACITY_MICROMAPS", 0x400),
     ("UAV_MEMORY", 0x1),
     ("GROUP_SHARED_MEMORY", 0x2),
     ("NODE_INPUT_MEMORY", 0x4),

@@ -68,6 +68,9 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn attribute_arg(&mut self, written: &'a ast::Expr<'a>, kind: ArgKind) -> Option<Arg<'a>> {
+        if let (ArgKind::Name, ast::ExprKind::Name(symbol)) = (kind, written.kind) {
+            return Some(Arg::Text(self.arena.alloc_str(self.text(symbol))));
+        }
         let arg = self.expression(written);
         let number = self.program.evaluate(&arg).filter(|numbers| numbers.len() == 1).map(|numbers| numbers[0]);
         let wanted = match (kind, arg.kind, number) {
@@ -75,6 +78,9 @@ impl<'a> Checker<'a, '_> {
             (ArgKind::Text, ExprKind::String(text), _) => return Some(Arg::Text(text)),
             (ArgKind::Float, _, Some(number)) => return Some(Arg::Float(number.as_float() as f32)),
             (ArgKind::Int, _, Some(number)) if number.as_int() >= 0 => return Some(Arg::Int(number.as_int() as u32)),
+            (ArgKind::Signed, _, Some(number)) => return Some(Arg::Int(number.as_int() as u32)),
+            (ArgKind::Signed, ..) => "a constant integer",
+            (ArgKind::Name, ..) => "a name",
             (ArgKind::Text, ..) => "a string",
             (ArgKind::Float, ..) => "a constant number",
             (ArgKind::Int, ..) => "a constant integer that is not negative",

@@ -10,6 +10,7 @@ use super::template::Argument;
 use super::{Checker, failed};
 use crate::builtins::methods::METHODS;
 use crate::builtins::names::RAY_DESC;
+use crate::builtins::nodes::any_records;
 use crate::builtins::{Builtin, Class, Lowering, Pattern, Special, overloads};
 use crate::scalar::Scalar;
 use crate::tree::{BuiltinCall, Expr, ExprKind, Exprs};
@@ -40,7 +41,8 @@ impl<'a> Checker<'a, '_> {
             return failed(call.name.loc);
         };
         if rows.iter().any(|row| (row.receiver)(&object)) {
-            return self.builtin_call(call, rows);
+            let checked = self.builtin_call(call, rows);
+            return self.finish_node_method(checked, object);
         }
         let name = self.text(call.name.symbol);
         let error = Diagnostic::error(call.name.loc, format!("no method named `{name}` in `{}`", self.describe(ty)));
@@ -94,6 +96,10 @@ impl<'a> Checker<'a, '_> {
             }
             lowering => lowering == Lowering::Special(Special::Consume),
         };
+        if builtin.name != "DispatchMesh" && builtin.name != "CallShader" {
+            let payload = builtin.params.iter().zip(&args).find(|(param, _)| param.name == "payload");
+            payload.into_iter().for_each(|(_, payload)| self.note_traced_payload(payload));
+        }
         self.side_effects += u32::from(writes);
         self.complete(found.result, loc);
         let call = BuiltinCall { builtin, object: call.object.unwrap_or(absent), args: self.slice(&args) };
@@ -261,6 +267,11 @@ impl<'a> Checker<'a, '_> {
                 if !is_data(*ty) =>
             {
                 "only numbers can be stored"
+            }
+            (Lowering::Named(Intrinsic::NodeBarrier), _)
+                if !self.program.as_object(call.args[0].ty).is_some_and(any_records) =>
+            {
+                "it takes memory flags, a writable resource or a node's records"
             }
             (Lowering::Special(Special::AddUint64), _)
                 if !matches!(found.result.shape(), Some(Shape::Vector(2 | 4))) =>

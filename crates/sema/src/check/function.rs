@@ -271,6 +271,7 @@ impl<'a> Checker<'a, '_> {
         let statements = self.statements(statements);
         self.program.functions[id].body = Some((statements, end));
         self.check_outputs(params);
+        self.check_shader_payloads(id);
         if !matches!(result.ty, Type::Void | Type::Error)
             && self.diagnostics.error_count() == errors_before
             && self.can_finish(statements)

@@ -196,6 +196,7 @@ impl<'a> Checker<'a, '_> {
 
     fn object_subscript(&mut self, base: Expr<'a>, object: &Object, index: Expr<'a>, loc: Loc) -> Expr<'a> {
         let index_type = match object.kind {
+            ObjectKind::Node(_) => return self.node_subscript(base, *object, index, loc),
             ObjectKind::Heap { of_samplers } => {
                 // Intrinsics that take an entry directly find these types while they only look.
                 for (kind, flags) in [

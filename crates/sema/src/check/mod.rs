@@ -11,12 +11,15 @@ mod function;
 mod initializer;
 mod inline_spirv;
 mod member;
+mod node;
 mod operator;
+mod payload;
 mod place;
 mod predefined;
 mod record;
 mod scope;
 mod statement;
+mod subobject;
 mod suggestion;
 mod template;
 mod type_name;
@@ -48,9 +51,9 @@ pub fn check<'a>(
     diagnostics: &mut Diagnostics,
 ) -> Program<'a> {
     let scopes = Scopes::new(names.count());
-    let (variables, functions, records, enums, uniforms, inline_spirv, arrays, objects) = Default::default();
+    let (variables, functions, records, enums, uniforms, subobjects, inline_spirv, arrays, objects) = Default::default();
     let mut checker = Checker {
-        program: Program { names, variables, functions, records, enums, uniforms, inline_spirv, arrays, objects },
+        program: Program { names, variables, functions, records, enums, uniforms, subobjects, inline_spirv, arrays, objects },
         options,
         arena,
         diagnostics,
@@ -65,6 +68,7 @@ pub fn check<'a>(
         block: None,
         trial: None,
         side_effects: 0,
+        traced_payloads: Vec::new(),
     };
     checker.declarations(declarations);
     checker.check_needed_bodies();
@@ -92,6 +96,8 @@ struct Checker<'a, 'c> {
     trial: Option<bool>,
     /// Counts the calls and assignments seen, to tell whether an initialiser has any.
     side_effects: u32,
+    /// The variables that the current function hands on with a ray.
+    traced_payloads: Vec<crate::tree::VariableId>,
 }
 
 impl<'a> Checker<'a, '_> {

@@ -99,6 +99,7 @@ impl<'a> Checker<'a, '_> {
         if !self.check_size(Type::Record(record), written.loc) {
             self.program.records[record].contents = Contents::default();
         }
+        self.check_payload_members(record);
         for method in std::mem::take(&mut self.record_states[record].methods) {
             self.check_body(method);
         }

@@ -279,6 +279,7 @@ impl<'a> Checker<'a, '_> {
                 Some("a texel is at most four 32-bit values")
             }
             (Params::Record, _) if !matches!(element, Type::Record(_)) => Some("it needs a struct"),
+            (Params::Record, _) if contents.total() == 0 && !is_buffer => Some("a record cannot be empty"),
             _ if contents.objects > 0 && !(is_buffer && self.options.target.is_spirv()) => {
                 Some("it contains an object")
             }

@@ -31,6 +31,10 @@ impl<'a> Checker<'a, '_> {
                 continue;
             };
             let ty = self.with_dimensions(self.with_default_order(base, written), declarator.dimensions);
+            if let Some(kind) = self.subobject_kind(ty.ty) {
+                self.subobject(kind, ty.ty, declarator);
+                continue;
+            }
             match self.scopes.kind() {
                 ScopeKind::Record(record) if !self.scopes.is_local() && !ty.has(Modifiers::STATIC) => {
                     self.field(record, ty, declarator, attributes);
@@ -182,6 +186,7 @@ impl<'a> Checker<'a, '_> {
 
     pub(super) fn is_writable(&self, object: &Object) -> bool {
         object.resource().is_some_and(|(_, flags)| flags.contains(HandleFlags::WRITABLE))
+            || matches!(object.kind, crate::types::ObjectKind::Node(flags) if flags.contains(hlslc_ir::NodeFlags::WRITABLE))
     }
 
     fn initialize(&mut self, variable: VariableId, declarator: &'a ast::Declarator<'a>) {

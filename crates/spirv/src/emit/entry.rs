@@ -94,6 +94,7 @@ impl<'a> Emitter<'a> {
             reached.extend(new);
             next += 1;
         }
+        entry.node.iter().for_each(|node| self.describe_node(node));
         for &global in &self.input.interface.declared[entry.function] {
             self.global(global);
         }
@@ -134,7 +135,7 @@ impl<'a> Emitter<'a> {
         let (model, capability) = match stage {
             Stage::Vertex => (ExecutionModel::Vertex, Capability::Shader),
             Stage::Pixel => (ExecutionModel::Fragment, Capability::Shader),
-            Stage::Compute => (ExecutionModel::GLCompute, Capability::Shader),
+            Stage::Compute | Stage::Node => (ExecutionModel::GLCompute, Capability::Shader),
             Stage::Geometry => (ExecutionModel::Geometry, Capability::Geometry),
             Stage::Hull => (ExecutionModel::TessellationControl, Capability::Tessellation),
             Stage::Domain => (ExecutionModel::TessellationEvaluation, Capability::Tessellation),
@@ -148,7 +149,7 @@ impl<'a> Emitter<'a> {
             Stage::ClosestHit => (ExecutionModel::ClosestHitKHR, rays),
             Stage::Miss => (ExecutionModel::MissKHR, rays),
             Stage::Callable => (ExecutionModel::CallableKHR, rays),
-            Stage::Node | Stage::Library => {
+            Stage::Library => {
                 self.error(format!("{} shaders are not supported in SPIR-V", stage.name()));
                 return None;
             }

@@ -75,6 +75,7 @@ fn extension_of(capability: Capability) -> Option<(&'static str, u8)> {
         MeshShadingNV => ("SPV_NV_mesh_shader", NEVER),
         RayTracingKHR => ("SPV_KHR_ray_tracing", NEVER),
         RayTracingNV => ("SPV_NV_ray_tracing", NEVER),
+        ShaderEnqueueAMDX => ("SPV_AMDX_shader_enqueue", NEVER),
         RayQueryKHR => ("SPV_KHR_ray_query", NEVER),
         _ => return None,
     })
@@ -85,7 +86,7 @@ fn oldest_version(capability: Capability) -> u8 {
     match capability {
         GroupNonUniform | GroupNonUniformVote | GroupNonUniformArithmetic | GroupNonUniformBallot => 3,
         GroupNonUniformShuffle | GroupNonUniformQuad | GroupNonUniformPartitionedEXT | VulkanMemoryModel => 3,
-        RayTracingKHR | MeshShadingEXT => 4,
+        RayTracingKHR | MeshShadingEXT | ShaderEnqueueAMDX => 4,
         _ => 0,
     }
 }

@@ -241,6 +241,7 @@ impl<'a> Emitter<'a> {
             Self::wave_operation,
             Self::stage_operation,
             Self::ray_operation,
+            Self::node_operation,
             Self::inline_operation,
         ];
         let written = subjects.into_iter().find_map(|subject| subject(self, intrinsic, inst));

@@ -132,6 +132,7 @@ impl Emitter<'_> {
             (_, Some(Op::Intrinsic(Intrinsic::ResourcePointer | Intrinsic::BasePointer))) => {
                 self.buffer_element(&self.func[address.root].args, accessed)
             }
+            (_, Some(Op::Intrinsic(Intrinsic::NodeRecord))) => self.node_record(&self.func[address.root].args),
             (_, Some(Op::Intrinsic(Intrinsic::PhysicalPointer))) => self
                 .device_address(&self.func[address.root], address.path.first().map_or(accessed, |step| step.container)),
             _ => return self.nowhere("SPIR-V must know which variable an address points into", accessed),

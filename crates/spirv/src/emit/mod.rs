@@ -11,6 +11,7 @@ mod function;
 mod images;
 mod inline;
 mod memory;
+mod nodes;
 mod rays;
 mod resources;
 mod retyping;
@@ -74,6 +75,7 @@ struct Emitter<'a> {
     stored_types: FxHashMap<types::Stored, Id>,
     globals: SecondaryMap<GlobalId, Option<Variable>>,
     descriptors: resources::Declared,
+    nodes: nodes::Declared,
     /// The variables through which stages hand values to each other, by class and type.
     mailboxes: FxHashMap<(StorageClass, Type), Variable>,
     retyped: retyping::Retyped,
@@ -112,6 +114,7 @@ pub fn module(input: Input, options: &Options, sources: &SourceMap, diagnostics:
         stored_types: FxHashMap::default(),
         globals: SecondaryMap::new(),
         descriptors: Default::default(),
+        nodes: Default::default(),
         mailboxes: FxHashMap::default(),
         retyped: retyping::Retyped::find(input),
         function_ids: SecondaryMap::new(),
@@ -159,7 +162,8 @@ impl Emitter<'_> {
 
     /// Reports an error unless the function is for one of `stages`, or is exported and may be for any.
     fn require_stage(&mut self, stages: &[Stage], what: &str) {
-        if self.stage != Stage::Library && !stages.contains(&self.stage) {
+        let stage = if self.stage == Stage::Node { Stage::Compute } else { self.stage };
+        if stage != Stage::Library && !stages.contains(&stage) {
             self.error(format!("{what} cannot be used in a {} shader", self.stage.name()));
         }
     }

@@ -28,6 +28,7 @@ impl Emitter<'_> {
         match inst.op {
             Op::Extract => self.cx.as_u32(inst.args[1]).is_some(),
             Op::Construct | Op::Alloca(_) | Op::Element(_) | Op::Handle(_) | Op::HeapHandle(_) => true,
+            Op::Intrinsic(Intrinsic::NodeRecord) => true,
             Op::Intrinsic(Intrinsic::ResourcePointer | Intrinsic::BasePointer | Intrinsic::PhysicalPointer) => true,
             _ => false,
         }

@@ -98,7 +98,7 @@ impl Emitter<'_> {
             AllMemoryBarrier | AllMemoryBarrierSync => (Scope::Device, DEVICE_MEMORY | Semantics::WORKGROUP_MEMORY),
             DeviceMemoryBarrier | DeviceMemoryBarrierSync => (Scope::Device, DEVICE_MEMORY),
             GroupMemoryBarrier | GroupMemoryBarrierSync => (Scope::Workgroup, Semantics::WORKGROUP_MEMORY),
-            BarrierByMemoryType | BarrierByHandle => return Some(self.flagged_barrier(intrinsic, inst)),
+            BarrierByMemoryType | BarrierByHandle | NodeBarrier => return Some(self.flagged_barrier(intrinsic, inst)),
             _ => return None,
         };
         let syncs = matches!(intrinsic, AllMemoryBarrierSync | DeviceMemoryBarrierSync | GroupMemoryBarrierSync);
@@ -108,15 +108,16 @@ impl Emitter<'_> {
     fn flagged_barrier(&mut self, intrinsic: Intrinsic, inst: &Inst) -> Id {
         const UAV_MEMORY: u32 = 1;
         const GROUP_SHARED_MEMORY: u32 = 2;
+        const NODE_MEMORY: u32 = 12;
         const GROUP_SYNC: u32 = 1;
         const DEVICE_SCOPE: u32 = 4;
         let kinds =
-            if intrinsic == Intrinsic::BarrierByHandle { Some(UAV_MEMORY) } else { self.cx.as_u32(inst.args[0]) };
+            if intrinsic != Intrinsic::BarrierByMemoryType { Some(UAV_MEMORY) } else { self.cx.as_u32(inst.args[0]) };
         let Some((kinds, flags)) = kinds.zip(self.cx.as_u32(inst.args[1])) else {
             return self.error("a barrier's flags must be constants");
         };
         let mut memory = Semantics::empty();
-        memory.set(DEVICE_MEMORY, kinds & UAV_MEMORY != 0);
+        memory.set(DEVICE_MEMORY, kinds & (UAV_MEMORY | NODE_MEMORY) != 0);
         memory.set(Semantics::WORKGROUP_MEMORY, kinds & GROUP_SHARED_MEMORY != 0);
         let is_wide = flags & DEVICE_SCOPE != 0 || !self.stage.has_thread_groups();
         self.barrier(flags & GROUP_SYNC != 0, if is_wide { Scope::Device } else { Scope::Workgroup }, memory)

@@ -85,7 +85,7 @@ impl Interface {
 
 pub fn connect(module: &mut Module, options: &Options, diagnostics: &mut Diagnostics) -> Interface {
     let mut interface = Interface::default();
-    let Module { cx, functions, entry_points } = module;
+    let Module { cx, functions, entry_points, .. } = module;
     for (index, entry) in entry_points.iter().enumerate() {
         let hull = entry.tessellation.as_ref().and_then(|tessellation| tessellation.hull.as_ref());
         let own = [Some(entry.function), hull.map(|hull| hull.patch_constant_function)].into_iter().flatten();

@@ -29,6 +29,8 @@ pub fn run(module: &mut Module, interface: &mut Interface, options: &Options, di
     control::join_hull_phases(module, interface);
     for function in module.functions.keys() {
         if module.functions[function].linkage == Linkage::External {
+            let node = module.entry_points.iter().find(|it| it.function == function).and_then(|it| it.node.as_deref());
+            hlslc_opt::check_node_tokens(&module.cx, &module.functions[function], node, diagnostics);
             let owner = interface.owner(module, function);
             let mut legalizer = Legalizer { interface, owner, options, diagnostics, invariants: Vec::new() };
             let func = &mut module.functions[function];

@@ -20,6 +20,7 @@ fn builtin_for(intrinsic: Intrinsic) -> Option<(BuiltIn, &'static [Stage])> {
         GroupId => (BuiltIn::WorkgroupId, GROUPS),
         ThreadIdInGroup => (BuiltIn::LocalInvocationId, GROUPS),
         FlattenedThreadIdInGroup => (BuiltIn::LocalInvocationIndex, GROUPS),
+        RemainingRecursionLevels => (BuiltIn::RemainingRecursionLevelsAMDX, &[Stage::Node]),
         WaveLaneCount => (BuiltIn::SubgroupSize, Stage::ALL),
         WaveLaneIndex => (BuiltIn::SubgroupLocalInvocationId, Stage::ALL),
         IsHelperLane => (BuiltIn::HelperInvocation, Stage::ALL),
