@@ -51,9 +51,21 @@ pub fn check<'a>(
     diagnostics: &mut Diagnostics,
 ) -> Program<'a> {
     let scopes = Scopes::new(names.count());
-    let (variables, functions, records, enums, uniforms, subobjects, inline_spirv, arrays, objects) = Default::default();
+    let (variables, functions, records, enums, uniforms, subobjects, inline_spirv, arrays, objects) =
+        Default::default();
     let mut checker = Checker {
-        program: Program { names, variables, functions, records, enums, uniforms, subobjects, inline_spirv, arrays, objects },
+        program: Program {
+            names,
+            variables,
+            functions,
+            records,
+            enums,
+            uniforms,
+            subobjects,
+            inline_spirv,
+            arrays,
+            objects,
+        },
         options,
         arena,
         diagnostics,
