@@ -17,8 +17,8 @@ fn files_under(path: &Path, extension: &str) -> Vec<PathBuf> {
 
 fn examples() -> Vec<PathBuf> {
     let mut shaders = files_under(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples"), "hlsl");
-    // Those of the build script need the macros that it defines.
-    shaders.retain(|path| !path.iter().any(|folder| folder == "build-script"));
+    // The examples of builds need the macros that those builds define.
+    shaders.retain(|path| !path.iter().any(|folder| folder == "build-script" || folder == "cmake"));
     shaders
 }
 

@@ -108,6 +108,30 @@ impl Rules {
     }
 }
 
+/// Among a constant buffer's own members, a row holds only values of minimum precision, or none. This gives the members
+/// explicit offsets where that matters.
+pub fn separate_min_precision(cx: &Context, fields: &mut [Field]) {
+    fn ends_narrow(cx: &Context, ty: Type) -> bool {
+        let last = cx.types.as_struct(cx.types.without_arrays(ty)).and_then(|record| record.fields.last());
+        last.map_or_else(|| cx.types.bits(cx.types.without_arrays(ty)) == 16, |field| ends_narrow(cx, field.ty))
+    }
+    if cx.target.native_16bit || !fields.iter().any(|field| ends_narrow(cx, field.ty)) {
+        return;
+    }
+    let end_of = |field: &Field| Some(field.offset?.saturating_add(Rules::CBuffer.field_layout(cx, field).size));
+    let (mut end, mut is_row_narrow) = (fields.iter().filter_map(end_of).max().unwrap_or(0), false);
+    for field in fields.iter_mut().filter(|field| field.offset.is_none()) {
+        let layout = Rules::CBuffer.field_layout(cx, field);
+        // As in DXC, an array leaves the state of the row as it was.
+        if layout.size > 0 && !matches!(cx.types[field.ty], TypeData::Array(..)) {
+            let was_narrow = std::mem::replace(&mut is_row_narrow, ends_narrow(cx, field.ty));
+            end = if was_narrow == is_row_narrow { end } else { round_up(end, REGISTER) };
+        }
+        let offset = *field.offset.insert(Rules::CBuffer.next_offset(cx, end, field.ty, layout));
+        end = offset.saturating_add(layout.size);
+    }
+}
+
 /// A vector, or a matrix with one row or one column.
 fn is_one_vector(cx: &Context, ty: Type) -> bool {
     match cx.types[ty] {

@@ -57,7 +57,10 @@ impl Unit<'_, '_> {
     }
 
     fn close_buffer(&mut self, cx: &mut Context, buffer: Option<OpenBuffer>) {
-        let Some(OpenBuffer { id, kind, fields }) = buffer else { return };
+        let Some(OpenBuffer { id, kind, mut fields }) = buffer else { return };
+        if !cx.target.is_spirv() {
+            ir::layout::separate_min_precision(cx, &mut fields);
+        }
         let contents =
             cx.types.intern(TypeData::Struct(Box::new(StructType { name: cx.resources[id].name.clone(), fields })));
         cx.resources[id].ty = buffer_type(cx, kind, HandleFlags::empty(), contents);

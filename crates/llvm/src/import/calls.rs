@@ -27,6 +27,8 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("llvm.memset.inline", "llvm.memset"),
     ("*.wave.active.sum", "*.wave.reduce.sum"),
     ("*.wave.active.usum", "*.wave.reduce.usum"),
+    ("*.expect", "llvm.expect"),
+    ("*.subgroup.max.size", "*.wave.get.lane.count"),
     ("*.subgroup.size", "*.wave.get.lane.count"),
     ("*.subgroup.local.invocation.id", "*.wave.getlaneindex"),
     ("*.subgroup.ballot", "*.wave.ballot"),
@@ -184,7 +186,10 @@ impl<'a> Body<'_, 'a> {
                 (None, Some(op)) => body.operation(op, ty, args, widths),
                 (None, None) => {
                     let help = "docs/llvm-ir.md lists the intrinsics that are supported";
-                    error_with_help(inst.loc, format!("unknown intrinsic `{callee}`"), help)
+                    let is_stage_io = matches!(&*name, "*.load.input" | "*.store.output");
+                    let problem =
+                        if is_stage_io { "stage inputs and outputs are not supported:" } else { "unknown intrinsic" };
+                    error_with_help(inst.loc, format!("{problem} `{callee}`"), help)
                 }
             }
         };

@@ -25,6 +25,7 @@ impl Importer<'_> {
         let (shapes, types) = (&self.memory.shapes, &self.module.cx.types);
         let least = if is_uniform { ROW } else { 1 };
         match shapes[id].parts {
+            _ if shapes[id].size == 0 => Some(1),
             Parts::None | Parts::Padding => Some(shapes[id].width().max(1)),
             Parts::Sequence { stride, count, .. } if types.lanes(shapes[id].ty) > 1 => {
                 Some(stride * count.next_power_of_two())
@@ -54,6 +55,7 @@ impl Importer<'_> {
     fn without_vectors(&mut self, id: ShapeId) -> ShapeId {
         let mut shape = self.memory.shapes[id].clone();
         match &mut shape.parts {
+            _ if shape.size == 0 => return id,
             Parts::None | Parts::Padding => return id,
             Parts::Sequence { element, count, .. } => {
                 *element = self.without_vectors(*element);

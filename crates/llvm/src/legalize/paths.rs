@@ -163,7 +163,7 @@ pub fn part_at(shapes: &Shapes, mut id: ShapeId, offset: i64, length: u32) -> Fo
 
 fn has_sequence(shapes: &Shapes, shape: ShapeId) -> bool {
     match &shapes[shape].parts {
-        Parts::Fields(fields) => fields.iter().any(|&(_, field)| has_sequence(shapes, field)),
+        Parts::Fields(fields) => fields.iter().any(|&(_, field)| shapes[field].size > 0 && has_sequence(shapes, field)),
         parts => matches!(parts, Parts::Sequence { .. }),
     }
 }

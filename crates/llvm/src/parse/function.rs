@@ -160,7 +160,7 @@ impl<'a> Parser<'a> {
         let Some(opcode) = opcode(word) else {
             return error(loc, format!("`{word}` is not an instruction that a shader can use"));
         };
-        let has_flags = !opcode.is_terminator() && !(is_expression && self.is_at(b'('));
+        let has_flags = !(opcode.is_terminator() || is_expression && self.is_at(b'('));
         let flags = if has_flags { self.flags() } else { Vec::new() };
         let is_fast = flags.iter().any(|flag| matches!(*flag, "fast" | "reassoc"));
         let (ty, operands, labels, attachments) = (self.intern(TyData::Void), Vec::new(), Vec::new(), Vec::new());
