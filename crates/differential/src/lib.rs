@@ -83,18 +83,17 @@ fn compare_once(reference: &Shader, candidate: &Shader, seed: u64) -> Verdict {
         return Verdict::Agree(total);
     }
 
-    let warnings = hlslc_interp::run(reference, &mut World::new(&inputs), &Options { sanitize: true, ..options });
-    let warnings = warnings.unwrap_or_default();
-    if let Some(undefined) = warnings.iter().find(|warning| warning.flag == Some("out-of-bounds")) {
+    let sanitize = |shader| hlslc_interp::run(shader, &mut World::new(&inputs), &Options { sanitize: true, ..lenient });
+    let warnings = [reference, candidate].map(|shader| sanitize(shader).unwrap_or_default());
+    if let Some(undefined) = warnings[0].iter().find(|warning| warning.flag == Some("out-of-bounds")) {
         return Verdict::Inconclusive(undefined.message.clone());
     }
-    let shown = differences.iter().take(DIFFERENCES_SHOWN).map(|difference| format!("\n    {difference}"));
-    let notes = warnings.iter().map(|warning| format!("\n    in the reference: {}", warning.message));
-    Verdict::Disagree(format!(
-        "{} of {total} values differ{}",
-        differences.len(),
-        String::from_iter(shown.chain(notes))
-    ))
+    let mut report = format!("{} of {total} values differ", differences.len());
+    report.extend(differences.iter().take(DIFFERENCES_SHOWN).map(|difference| format!("\n    {difference}")));
+    for (side, warnings) in ["reference", "candidate"].into_iter().zip(warnings) {
+        report.extend(warnings.iter().map(|warning| format!("\n    in the {side}: {}", warning.message)));
+    }
+    Verdict::Disagree(report)
 }
 
 struct Difference {
@@ -127,7 +126,8 @@ impl Difference {
         let is_close = match this.floats(expected, got) {
             // Fast math lets a compiler assume that there is no NaN or infinity.
             Some((x, y)) => !x.is_finite() || (x - y).abs() <= tolerance(x, y) * x.abs().max(1e-2),
-            None => expected == got,
+            // An output that is never written is undefined.
+            None => expected.is_none() || expected == got,
         };
         (!is_close).then_some(this)
     }

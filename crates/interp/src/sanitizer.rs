@@ -168,7 +168,7 @@ impl Sanitizer {
     /// `absent` is the first of `count` threads that are not at the barrier.
     pub fn divergent_barrier(&mut self, loc: Loc, absent: Agent, count: usize) {
         self.warn("divergent-barrier", [loc; 2], || {
-            let others = if count == 1 { String::new() } else { format!(", nor do {} more", count - 1) };
+            let others = if count == 1 { String::new() } else { format!(" ({count} threads in all)") };
             let help = "every thread of a group must reach the same barrier, so move it out of the branch or loop";
             (format!("only some threads reach this barrier: {absent} does not{others}"), Some(help))
         });

@@ -28,7 +28,12 @@ impl<'a> Neighbours<'a> {
         Args::new(self.threads.get(lane).unwrap_or(&self.threads[self.lane]), self.step)
     }
 
-    pub fn in_quad(self, corner: usize) -> Args<'a> {
+    /// A derivative is undefined unless the whole quad is active. It is then zero, whatever the other lanes last held.
+    pub fn for_derivative(self, corner: usize) -> Args<'a> {
+        if self.lanes >> (self.lane & !3) & 15 == 15 { self.in_quad(corner) } else { self.own() }
+    }
+
+    fn in_quad(self, corner: usize) -> Args<'a> {
         self.of(self.lane & !3 | corner & 3)
     }
 
@@ -97,7 +102,7 @@ fn equal(a: Args, b: Args) -> bool {
 
 fn difference(fpu: &mut Fpu, wave: Neighbours, from: usize, to: usize) -> Scalars {
     wave.own().each(|own| {
-        let [from, to] = [from, to].map(|corner| wave.in_quad(corner).at(own.element).bits(0));
+        let [from, to] = [from, to].map(|corner| wave.for_derivative(corner).at(own.element).bits(0));
         alu::binary(fpu, BinaryOp::FSub, own.ty(0), to, from)
     })
 }

@@ -313,6 +313,8 @@ impl Machine<'_> {
         new: impl FnOnce(u64) -> u64,
     ) -> u64 {
         let (Bound { slot, view, memory }, program) = (bound, self.program);
+        // Hardware ignores the low bits of an address that is not aligned.
+        let offset = offset & !(ty.bytes().min(4) - 1);
         if offset + ty.bytes() > memory.bytes || (effect != Effect::Read && args.thread.is_helper) {
             return 0;
         }

@@ -33,7 +33,7 @@ pub fn evaluate(machine: &mut Machine, op: OpCode, wave: Neighbours) -> Result<O
 
     let rest = REST + usize::from(compares);
     let implicit = || {
-        let [origin, right, below] = [0, 1, 2].map(|corner| wave.in_quad(corner).floats::<3>(COORDINATES));
+        let [origin, right, below] = [0, 1, 2].map(|corner| wave.for_derivative(corner).floats::<3>(COORDINATES));
         lookup.level_of_detail([right, below].map(|to| std::array::from_fn(|axis| to[axis] - origin[axis])))
     };
     let (level, least) = match op {
