@@ -47,6 +47,11 @@ fn misuse(cx: &Context, func: &Function, node: &Node, value: Value) -> Option<&'
     if args[usize::from(takes_token)..].iter().any(is_token) {
         return Some("a node's inputs, outputs and records cannot be chosen at run time, or kept in memory");
     }
+    if matches!(func[value].op, Op::Store | Op::Atomic(_) | Op::CompareExchange) {
+        let record = Some(func.root(args[0])).filter(|&it| node_operation(func, it) == Some(Intrinsic::NodeRecord))?;
+        let (_, flags) = node.trace(cx, func, func[record].args[0])?;
+        return (!flags.contains(NodeFlags::WRITABLE)).then_some("this writes to a read-only input record");
+    }
     let token = *args.first().filter(|_| takes_token)?;
     let Some((_, flags)) = node.trace(cx, func, token) else {
         return Some("this object is none of the node's inputs, outputs or records");

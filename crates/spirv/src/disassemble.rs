@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use rspirv::binary::Disassemble;
-use rspirv::dr::{Instruction, Operand};
+use rspirv::binary::{Consumer, Disassemble, ParseAction, parse_bytes};
+use rspirv::dr::{Instruction, ModuleHeader, Operand};
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{GlslStd450Op, Op};
 
@@ -16,9 +16,10 @@ pub enum IdStyle {
 
 /// The text of any compiler's module, or why it cannot be read.
 pub fn disassemble(bytes: &[u8], style: IdStyle) -> Result<String, String> {
-    let module = rspirv::dr::load_bytes(bytes).map_err(|error| format!("malformed SPIR-V: {error}"))?;
+    let mut module = Listing::default();
+    parse_bytes(bytes, &mut module).map_err(|error| format!("malformed SPIR-V: {error}"))?;
     let mut printer = Printer::default();
-    for inst in module.global_inst_iter() {
+    for inst in module.instructions.iter().take_while(|inst| inst.class.opcode != Op::Function) {
         printer.definitions.extend(inst.result_id.map(|id| (id, inst)));
         if style == IdStyle::Friendly {
             printer.choose_name(inst);
@@ -29,10 +30,37 @@ pub fn disassemble(bytes: &[u8], style: IdStyle) -> Result<String, String> {
         let (major, minor) = header.version();
         _ = writeln!(text, "; Version: {major}.{minor}\n; Bound: {}", header.bound);
     }
-    for inst in module.all_inst_iter() {
+    for inst in &module.instructions {
         printer.instruction(inst, &mut text);
     }
     Ok(text)
+}
+
+/// Instructions in their order. `rspirv`'s own module refuses those that it has no section for.
+#[derive(Default)]
+struct Listing {
+    header: Option<ModuleHeader>,
+    instructions: Vec<Instruction>,
+}
+
+impl Consumer for Listing {
+    fn initialize(&mut self) -> ParseAction {
+        ParseAction::Continue
+    }
+
+    fn finalize(&mut self) -> ParseAction {
+        ParseAction::Continue
+    }
+
+    fn consume_header(&mut self, header: ModuleHeader) -> ParseAction {
+        self.header = Some(header);
+        ParseAction::Continue
+    }
+
+    fn consume_instruction(&mut self, instruction: Instruction) -> ParseAction {
+        self.instructions.push(instruction);
+        ParseAction::Continue
+    }
 }
 
 #[derive(Default)]

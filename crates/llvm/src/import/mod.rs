@@ -121,6 +121,10 @@ impl<'a> Importer<'a> {
             target = self.changed(target, items.first(), loc)?;
         }
         self.module.cx.target = target;
+        for (items, loc) in ast.named_tuples("hlslc.subobjects") {
+            let subobject = self.changed(None::<hlslc_ir::Subobject>, items.first(), loc)?;
+            self.module.subobjects.extend(subobject);
+        }
         for (items, _) in ast.named_tuples("hlslc.types") {
             if let [Metadata::Value(subject), changes] = items {
                 self.type_changes.insert(subject.ty, changes);

@@ -46,6 +46,9 @@ pub fn print(module: &Module) -> String {
     module.cx.resources.keys().for_each(|resource| printer.resource(resource));
     let bodies: String = printed_functions(module).into_iter().map(|id| printer.function(id)).collect();
     module.entry_points.iter().for_each(|entry| printer.entry_point(entry));
+    for subobject in &module.subobjects {
+        printer.describe("hlslc.subobjects", "", changes(&Some(subobject), &None));
+    }
     printer.finish(&bodies)
 }
 

@@ -75,7 +75,7 @@ impl<'a> Checker<'a, '_> {
 
     #[inline]
     pub(super) fn field_of(&mut self, base: Expr<'a>, owner: RecordId, index: u32, loc: Loc) -> Expr<'a> {
-        let base = self.as_base(base, owner);
+        let base = self.unnamed_part(base, owner).unwrap_or(base);
         match base.ty {
             Type::Error => base,
             Type::Record(record) if record == owner => Expr {
@@ -85,6 +85,18 @@ impl<'a> Checker<'a, '_> {
             },
             _ => self.fail(loc, format!("this member needs an object of type `{}`", self.program.records[owner].name)),
         }
+    }
+
+    /// The base or the anonymous member of `value` that has the type `owner`, or `value` itself.
+    fn unnamed_part(&self, value: Expr<'a>, owner: RecordId) -> Option<Expr<'a>> {
+        let Type::Record(record) = value.ty else { return None };
+        if record == owner {
+            return Some(value);
+        }
+        let fields = (0..).zip(&self.program.records[record].fields);
+        fields.filter(|(_, field)| field.name.symbol == hlslc_syntax::symbols::EMPTY).find_map(|(index, field)| {
+            self.unnamed_part(Expr { kind: ExprKind::Field(self.alloc(value), index), ty: field.ty.ty, ..value }, owner)
+        })
     }
 
     fn swizzle(&mut self, base: Expr<'a>, scalar: Scalar, shape: Shape, name: Name) -> Expr<'a> {

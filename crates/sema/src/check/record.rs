@@ -131,6 +131,19 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
+    /// A struct with neither a name nor a variable, inside another, lends that one its members.
+    pub(super) fn add_if_anonymous(&mut self, ty: Type, loc: hlslc_source::Loc) {
+        let (Type::Record(inner), ScopeKind::Record(outer)) = (ty, self.scopes.kind()) else { return };
+        if self.scopes.is_local() || !self.program.records[inner].name.is_empty() {
+            return;
+        }
+        let (scope, inner_scope) = (self.record_states[outer].scope, self.record_states[inner].scope);
+        self.scopes.table[scope].imports.push(inner_scope);
+        let slot = self.program.records[outer].fields.last().map_or(0, |previous| previous.slot + 1);
+        let (name, decorations) = (Name { symbol: symbols::EMPTY, loc }, Decorations::NONE);
+        self.add_field(outer, Field { name, ty: ty.into(), is_base: false, slot, bits: None, decorations });
+    }
+
     pub(super) fn add_field(&mut self, record: RecordId, field: Field<'a>) {
         let added = self.program.contents(field.ty.ty);
         let Record { fields, contents, .. } = &mut self.program.records[record];

@@ -17,8 +17,8 @@ impl<'a> Checker<'a, '_> {
             return self.typedefs(declaration);
         }
         if declaration.declarators.is_empty() {
-            self.base_type(written);
-            return;
+            let declared = self.base_type(written);
+            return self.add_if_anonymous(declared.ty, written.loc);
         }
         let base = match written.kind {
             TypeKind::Auto => None,

@@ -3,7 +3,8 @@
 // hlslc -T lib_6_8 -D USE_AFTER_SENDING
 // hlslc -T lib_6_8 -D CHOOSE
 // hlslc -T lib_6_8 -D GROUP_BARRIER
-struct Work { uint value; };
+// hlslc -T lib_6_8 -D WRITE_BY_METHOD
+struct Work { uint value; void reset() { value = 0; } };
 
 #ifdef DECLARATIONS
 [Shader("node")] [NodeMaxDispatchGrid(2, 1, 1)] [NumThreads(1, 1, 1)]
@@ -18,6 +19,8 @@ void main(ThreadNodeInputRecord<Work> input, NodeOutput<Work> left, NodeOutput<W
     ThreadNodeOutputRecords<Work> records = left.GetThreadNodeOutputRecords(1);
 #if defined(WRITE_INPUT)
     input.Get().value = 1;
+#elif defined(WRITE_BY_METHOD)
+    input.Get().reset();
 #elif defined(CHOOSE)
     if (input.Get().value)
         records = right.GetThreadNodeOutputRecords(1);

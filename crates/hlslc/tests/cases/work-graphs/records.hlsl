@@ -1,4 +1,4 @@
-// hlslc -T lib_6_8 | %struct. | Node | Record | outputComplete | atomicrmw | = !{i32 | = !{!"
+// hlslc -T lib_6_8 | %struct. | Node | Record | outputComplete | atomicrmw | = !{i32 
 struct [NodeTrackRWInputSharing] Work {
     uint done;
     float2x3 by_columns;
