@@ -3,6 +3,7 @@
 
 use cranelift_entity::EntityRef;
 use hlslc_ir::{Args, Block, Builder, Context, Function, InlineSiteId, Inst, InstFlags, Op, Terminator, Value};
+use rustc_hash::FxHashMap;
 
 /// The caller enters the source's blocks in reverse postorder, and copies those that were reached.
 pub(crate) struct Copier<'a> {
@@ -15,6 +16,8 @@ pub(crate) struct Copier<'a> {
     pub flags: InstFlags,
     /// Blocks that were joined to their predecessor, for reuse.
     spare: Vec<Block>,
+    /// The edges into blocks that have too many to search.
+    edges: FxHashMap<(Block, Block), usize>,
 }
 
 impl<'a> Copier<'a> {
@@ -26,6 +29,7 @@ impl<'a> Copier<'a> {
             targets: vec![None; source.blocks.len()],
             flags: InstFlags::empty(),
             spare: Vec::new(),
+            edges: FxHashMap::default(),
         }
     }
 
@@ -111,6 +115,18 @@ impl<'a> Copier<'a> {
         b.terminate(terminator);
     }
 
+    fn edge_index(&mut self, from: Block, to: Block) -> usize {
+        const MAX_SEARCHED: usize = 32;
+        let predecessors = &self.source[to].predecessors;
+        if predecessors.len() <= MAX_SEARCHED {
+            return self.source.edge_index(from, to).expect("an edge is listed at both ends");
+        }
+        if !self.edges.contains_key(&(from, to)) {
+            self.edges.extend(predecessors.iter().enumerate().map(|(edge, &from)| ((from, to), edge)));
+        }
+        self.edges[&(from, to)]
+    }
+
     /// The block that stands for `to`, whose phis gain the operands of the edge.
     pub fn follow_edge(&mut self, b: &mut Builder, from: Block, to: Block) -> Block {
         let phis = self.source.phis(to);
@@ -124,7 +140,7 @@ impl<'a> Copier<'a> {
             target
         });
         if !phis.is_empty() {
-            let edge = self.source.edge_index(from, to).expect("an edge is listed at both ends");
+            let edge = self.edge_index(from, to);
             for (position, &phi) in phis.iter().enumerate() {
                 let copy = b.func[target].insts[position];
                 b.func[copy].args.push(self.value(self.source[phi].args[edge]));

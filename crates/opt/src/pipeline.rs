@@ -71,6 +71,8 @@ pub fn optimize(module: &mut Module, level: u8, diagnostics: &mut Diagnostics, a
     run.functions("promote", promote_to_aggregates);
     run.module("spread-precise", spread_precise);
     run.functions("split-aggregates", split_aggregates);
+    // Promotion leaves much that is dead, and removing it costs far less than simplifying it.
+    run.functions("dead-code", remove_dead_code);
     run.clean_up();
     run.module("stage-members", use_stage_members);
     run.functions("split-struct-arrays", split_struct_arrays);

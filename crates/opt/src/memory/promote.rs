@@ -2,6 +2,7 @@
 
 use cranelift_entity::EntityRef;
 use hlslc_ir::{Args, Block, Builder, Context, Dominators, Function, Inst, Op, Step, Value};
+use smallvec::SmallVec;
 
 use super::follow_path;
 use super::shape::{PieceId, Shapes, is_out_of_bounds};
@@ -50,6 +51,10 @@ impl Promoter<'_> {
     fn run(cx: &mut Context, func: &mut Function, dominators: &Dominators, shapes: &Shapes) {
         let preorder = dominators.preorder();
         let phis = place_phis(cx, func, dominators, &preorder, shapes);
+        let mut edges = vec![SmallVec::<[(Block, u32); 2]>::new(); func.blocks.len()];
+        for &join in preorder.iter().filter(|block| !phis[block.index()].is_empty()) {
+            func[join].predecessors.iter().zip(0..).for_each(|(from, edge)| edges[from.index()].push((join, edge)));
+        }
         let (b, current) = (Builder::new(cx, func, Function::ENTRY), vec![None; shapes.pieces.len()]);
         let mut promoter = Promoter { b, shapes, current, undo: Vec::new() };
         let mut open: Vec<(Block, usize)> = Vec::new();
@@ -68,25 +73,13 @@ impl Promoter<'_> {
                 promoter.set(piece, phi);
             }
             old.drain(..).for_each(|value| promoter.visit(value));
-            promoter.feed_successors(block, &phis);
-        }
-        func.resolve_aliases();
-    }
-
-    fn feed_successors(&mut self, block: Block, phis: &Phis) {
-        for position in 0..self.b.func[block].terminator.successors().len() {
-            let successor = self.b.func[block].terminator.successors()[position];
-            if phis[successor.index()].is_empty() {
-                continue;
-            }
-            for edge in 0..self.b.func[successor].predecessors.len() {
-                if self.b.func[successor].predecessors[edge] == block {
-                    for &(piece, phi) in &phis[successor.index()] {
-                        self.b.func[phi].args[edge] = self.leaf_value(piece);
-                    }
+            for &(successor, edge) in &edges[block.index()] {
+                for &(piece, phi) in &phis[successor.index()] {
+                    promoter.b.func[phi].args[edge as usize] = promoter.leaf_value(piece);
                 }
             }
         }
+        func.resolve_aliases();
     }
 
     fn split_variable(&self, pointer: Value) -> Option<PieceId> {

@@ -1,15 +1,16 @@
 //! Tidying the control-flow graph: joining blocks, skipping empty ones, and turning small branches into selects.
 
 use cranelift_entity::EntityRef;
+use hlslc_ir::fold::fold;
 use hlslc_ir::{Args, BinaryOp, Block, BlockData, Builder, Context, Function, Hint, Intrinsic, Op, Terminator, Value};
 
-use super::{Effort, LEAVE_LOOP};
+use super::{Effort, LEAVE_LOOP, algebra};
 
 /// The most scalar operations that both sides of a branch together may cost, to be run unconditionally.
 const MAX_SPECULATED: u32 = 8;
 const MAX_FLATTENED: u32 = 64;
 
-/// Says whether it made selects or found constants, which another sweep could fold.
+/// Says whether it made a choice between constants, which another sweep could fold into its users.
 pub(crate) fn tidy_blocks(cx: &mut Context, func: &mut Function, effort: Effort) -> bool {
     let order = func.remove_unreachable_blocks();
     let mut is_header = vec![false; func.blocks.len()];
@@ -21,18 +22,24 @@ pub(crate) fn tidy_blocks(cx: &mut Context, func: &mut Function, effort: Effort)
             func[block].loop_hint = None;
         }
     }
-    let mut tidier = Tidier { b: Builder::new(cx, func, Function::ENTRY), is_header, effort, replaced_values: false };
+    let mut tidier = Tidier {
+        b: Builder::new(cx, func, Function::ENTRY),
+        is_header,
+        effort,
+        replaced_values: false,
+        chose_constants: false,
+    };
     for block in order {
         let mut next = Some(block);
         while let Some(block) = next {
             next = tidier.tidy(block);
         }
     }
-    let replaced_values = tidier.replaced_values;
+    let Tidier { replaced_values, chose_constants, .. } = tidier;
     if replaced_values {
         func.resolve_aliases();
     }
-    replaced_values
+    chose_constants
 }
 
 struct Tidier<'a> {
@@ -40,6 +47,7 @@ struct Tidier<'a> {
     is_header: Vec<bool>,
     effort: Effort,
     replaced_values: bool,
+    chose_constants: bool,
 }
 
 impl Tidier<'_> {
@@ -174,7 +182,12 @@ impl Tidier<'_> {
             let [if_true, if_false] = edges.map(|edge| self.b.func.resolve(self.b.func[phi].args[edge]));
             self.b.imitate(phi);
             (self.b.loc, self.b.inlined_at) = (self.b.func[block].loc, self.b.func[block].inlined_at);
-            selects.push(self.b.select(condition, if_true, if_false));
+            let (ty, args) = (self.b.func[phi].ty, [condition, if_true, if_false]);
+            let simpler =
+                fold(&mut self.b, Op::Select, ty, &args).or_else(|| algebra::apply(&mut self.b, Op::Select, ty, &args));
+            let select = simpler.unwrap_or_else(|| self.b.append(Op::Select, ty, &args));
+            self.chose_constants |= select.is_const() || (if_true.is_const() && if_false.is_const());
+            selects.push(select);
         }
         let func = &mut *self.b.func;
         func.clear_terminator(block);

@@ -27,7 +27,7 @@ pub enum Effort {
     Fast,
 }
 
-/// A loop's phi or a new select gives the next sweep work. Real shaders settle in two or three.
+/// A loop's phi or a choice between constants gives the next sweep work. Real shaders settle in one or two.
 const MAX_SWEEPS: usize = 8;
 
 /// Folds, numbers values and tidies the control-flow graph. It leaves unused instructions behind.
