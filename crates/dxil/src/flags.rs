@@ -62,10 +62,14 @@ flags! {
     NEEDS_GROUP = 40, 0x200_0000_0000, 0;
 }
 
-/// `Barrier`'s flags for memory, and its flags for semantics, that only make sense in a thread group.
-pub const GROUP_MEMORY: u32 = 2;
-pub const GROUP_SEMANTICS: u32 = 3;
+// `Barrier`'s flags for memory.
+const GROUP_MEMORY: u32 = 2;
+const NODE_MEMORY: u32 = 12;
 pub const ALL_MEMORY: u32 = 15;
+// Its flags for semantics: those that need a thread group, the group's and the device's scope, and a ray's.
+const GROUP_SEMANTICS: u32 = 3;
+const SCOPES: u32 = 6;
+const REORDER_SCOPE: u32 = 8;
 
 impl Flags {
     /// What only describes a function of a library, and never a module.
@@ -212,5 +216,34 @@ pub fn barrier_needs_group(cx: &Context, op: DxOp, operands: &[Value]) -> bool {
 
 /// The stages in which an operation with these operands may run.
 pub fn stages_of(cx: &Context, op: DxOp, operands: &[Value]) -> Stages {
-    if barrier_needs_group(cx, op, operands) { Stages::GROUPS.and(&[Stage::Library]) } else { op.row().stages }
+    let memory = || cx.as_u32(operands[0]).filter(|&memory| memory != ALL_MEMORY).unwrap_or(0);
+    if barrier_reorders(cx, op, operands) {
+        Stages::of(&[Stage::Library, Stage::RayGeneration])
+    } else if op == DxOp::BarrierByMemoryType && memory() & NODE_MEMORY != 0 {
+        Stages::of(&[Stage::Library, Stage::Node])
+    } else if barrier_needs_group(cx, op, operands) {
+        Stages::GROUPS.and(&[Stage::Library])
+    } else {
+        op.row().stages
+    }
+}
+
+/// The least shader model of a library's function with this operation and these operands.
+pub fn model_of(cx: &Context, op: DxOp, operands: &[Value], options: &Options) -> ShaderModel {
+    let bits = |at: usize| cx.as_u32(operands[at]).unwrap_or(0);
+    // Only such a barrier has an older form.
+    let orders_memory = || bits(0) & !NODE_MEMORY != 0 && (bits(0) & GROUP_MEMORY != 0 || bits(1) & SCOPES != 0);
+    let has_old_form =
+        || (bits(0) == ALL_MEMORY || bits(0) & NODE_MEMORY == 0) && (orders_memory() || bits(1) & 1 != 0);
+    match op {
+        _ if barrier_reorders(cx, op, operands) => ShaderModel(9),
+        DxOp::BarrierByMemoryType if !has_old_form() => op.row().since,
+        DxOp::AnnotateHandle if options.validator.0 == 6 => op.row().since,
+        _ => op.since_when_linked(),
+    }
+}
+
+fn barrier_reorders(cx: &Context, op: DxOp, operands: &[Value]) -> bool {
+    matches!(op, DxOp::BarrierByMemoryType | DxOp::BarrierByMemoryHandle)
+        && cx.as_u32(operands[1]).is_some_and(|semantics| semantics & REORDER_SCOPE != 0)
 }

@@ -11,7 +11,7 @@ use crate::abi::AbiTypes;
 use crate::bindings::Bindings;
 use crate::ops::Declarations;
 use crate::passes::op_lower::Handle;
-use crate::passes::{expand, memory, op_lower, resource_access, scalarize, stage_io};
+use crate::passes::{expand, member_arrays, memory, op_lower, resource_access, scalarize, stage_io};
 use crate::signature::Interface;
 
 pub struct Pass {
@@ -64,11 +64,19 @@ pub const PASSES: &[Pass] = &[
         run: |module, backend| {
             let effort = if backend.options.optimize { Effort::Fast } else { Effort::Legal };
             each_function(module, |cx, func| {
-                hlslc_opt::promote(cx, func);
+                // A variable that has become a constant array needs memory again.
+                if hlslc_opt::promote(cx, func) {
+                    hlslc_opt::split_aggregates(cx, func);
+                }
                 hlslc_opt::simplify_with(cx, func, effort);
                 hlslc_opt::remove_dead_code(cx, func);
             })
         },
+    },
+    Pass {
+        name: "dxil-split-member-arrays",
+        summary: "make each element of a resource array inside a struct or a cbuffer a resource of its own",
+        run: |module, backend| member_arrays::split_member_arrays(module, backend.diagnostics),
     },
     // Last, since the optimiser knows nothing of DXIL's operations, and only live resources get registers.
     Pass {

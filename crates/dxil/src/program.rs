@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::Options;
 use crate::abi::size_of;
 use crate::bindings::{Bindings, has_texels, texel_lanes};
-use crate::flags::{Flags, stages_of};
+use crate::flags::{Flags, model_of, stages_of};
 use crate::ops::{Declarations, DxOp, Stages, as_dx_op};
 use crate::passes::op_lower::{Handle, pointee_type};
 use crate::pipeline::{Backend, defined_functions, functions_of, stage_of};
@@ -241,7 +241,7 @@ impl Survey<'_> {
             code.flags.set(Flags::COMPARE_WITH_GRADIENT_OR_BIAS, matches!(op, SampleCmpGrad | SampleCmpBias));
         }
         code.stages.0 &= stages_of(cx, op, operands).0;
-        code.model = code.model.max(op.since_when_linked());
+        code.model = code.model.max(model_of(cx, op, operands, self.options));
         if op == DispatchMesh {
             code.dispatched_payload = pointee_type(cx, func, operands[3]).map_or(0, |ty| size_of(cx, ty));
         }

@@ -70,6 +70,9 @@ pub enum Primitive {
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub struct Geometry {
     pub input: Primitive,
+    /// The control points of a patch that it takes in place of `input`.
+    #[serde(default)]
+    pub input_patch: Option<u32>,
     /// What each stream emits, by its number.
     pub streams: Vec<Primitive>,
     pub max_vertices: u32,

@@ -303,6 +303,40 @@ intrinsics! {
     PrimitiveIndex() Pure "hlslc.primitive.index";
     HitKind() Pure "hlslc.hit.kind";
 
+    // Hit objects, which are values. Those that make one give it.
+    ObjectMakeNop() Pure "hlslc.hit.make.nop";
+    ObjectMakeMiss(flags, miss, origin, t_min, direction, t_max) Pure "hlslc.hit.make.miss";
+    ObjectTrace(scene, flags, mask, hit_offset, hit_stride, miss, origin, t_min, direction, t_max, payload)
+        Write "hlslc.hit.trace";
+    /// `source` is the value of a ray query, here and in the next.
+    ObjectFromQuery(source) Write "hlslc.hit.from.query";
+    ObjectFromQueryWithAttributes(source, kind, attributes) Write "hlslc.hit.from.query.with.attributes";
+    ObjectWithTableIndex(hit, index) Pure "hlslc.hit.with.table.index";
+    ObjectInvoke(hit, payload) Write "hlslc.hit.invoke";
+    /// Writes the hit's attributes to `payload`.
+    ObjectAttributes(hit, payload) Write "hlslc.hit.attributes";
+    ObjectRootConstant(hit, offset) Pure "hlslc.hit.root.constant";
+    /// The hit, or the other two, may be undefined.
+    ReorderThread(hit, hint, hint_bits) Write "hlslc.reorder.thread";
+    ObjectGetIsMiss(hit) Pure "hlslc.hit.get.is.miss";
+    ObjectGetIsHit(hit) Pure "hlslc.hit.get.is.hit";
+    ObjectGetIsNop(hit) Pure "hlslc.hit.get.is.nop";
+    ObjectGetRayFlags(hit) Pure "hlslc.hit.get.ray.flags";
+    ObjectGetRayTMin(hit) Pure "hlslc.hit.get.ray.t.min";
+    ObjectGetRayTCurrent(hit) Pure "hlslc.hit.get.ray.t.current";
+    ObjectGetWorldRayOrigin(hit) Pure "hlslc.hit.get.world.ray.origin";
+    ObjectGetWorldRayDirection(hit) Pure "hlslc.hit.get.world.ray.direction";
+    ObjectGetObjectRayOrigin(hit) Pure "hlslc.hit.get.object.ray.origin";
+    ObjectGetObjectRayDirection(hit) Pure "hlslc.hit.get.object.ray.direction";
+    ObjectGetObjectToWorld(hit) Pure "hlslc.hit.get.object.to.world";
+    ObjectGetWorldToObject(hit) Pure "hlslc.hit.get.world.to.object";
+    ObjectGetGeometryIndex(hit) Pure "hlslc.hit.get.geometry.index";
+    ObjectGetInstanceIndex(hit) Pure "hlslc.hit.get.instance.index";
+    ObjectGetInstanceId(hit) Pure "hlslc.hit.get.instance.id";
+    ObjectGetPrimitiveIndex(hit) Pure "hlslc.hit.get.primitive.index";
+    ObjectGetHitKind(hit) Pure "hlslc.hit.get.hit.kind";
+    ObjectGetTableIndex(hit) Pure "hlslc.hit.get.table.index";
+
     // Ray queries. `query` is the address of one, and `committed` a constant `i1`.
     /// Runs where the query is declared, with the constants of its type.
     QueryAllocate(query, ray_flags, query_flags) Write "hlslc.query.allocate";

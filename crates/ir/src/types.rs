@@ -65,6 +65,8 @@ pub enum TypeData {
     Handle(Box<HandleType>),
     /// A ray query's state. It lives in memory, and is never loaded or stored.
     RayQuery,
+    /// The result of tracing a ray, before a shader has run for it. An opaque value.
+    HitObject,
     Spirv(Box<SpirvType>),
 }
 

@@ -33,6 +33,7 @@ pub(crate) fn decorations(attributes: Attributes) -> Vec<SpirvDecoration> {
             Arg::Int(value) => number(ir::Field::unnamed(ir::Type::I32), value.into()),
             Arg::Float(value) => number(ir::Field::unnamed(ir::Type::F32), value.to_bits().into()),
             Arg::Text(text) => SpirvOperand::Text(text.into()),
+            Arg::Plane(_) => unreachable!("only `clipplanes` takes a plane"),
         };
         Some(SpirvDecoration { number: attribute.int(0)?, operands: attribute.args[1..].iter().map(operand).collect() })
     };

@@ -144,6 +144,7 @@ impl<'a, 'u> Unit<'a, 'u> {
                 })))
             }
             ObjectKind::RayQuery => cx.types.intern(TypeData::RayQuery),
+            ObjectKind::HitObject => cx.types.intern(TypeData::HitObject),
             ObjectKind::InputPatch | ObjectKind::OutputPatch => {
                 let element = self.ir_type(cx, object.element.ty);
                 cx.types.array(element, object.constants[0])

@@ -21,6 +21,8 @@ pub(crate) enum ArgKind {
     /// An integer that may be negative.
     Signed,
     Float,
+    /// A `float4`, or a constant for none.
+    Plane,
     Text,
     /// An identifier, which is kept as text.
     Name,
@@ -71,6 +73,7 @@ attributes! {
     OutputTopology "outputtopology" (Text) Function;
     OutputControlPoints "outputcontrolpoints" (Int) Function;
     PatchConstantFunction "patchconstantfunc" (Text) Function;
+    ClipPlanes "clipplanes" (; Plane Plane Plane Plane Plane Plane) Function;
     MaxTessFactor "maxtessfactor" (Float) Function;
     MaxVertexCount "maxvertexcount" (Int) Function;
     Instance "instance" (Int) Function;
@@ -139,8 +142,9 @@ impl AttributeKind {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub enum Arg<'a> {
+    Plane(&'a crate::tree::Expr<'a>),
     Int(u32),
     Float(f32),
     Text(&'a str),

@@ -140,10 +140,17 @@ pub struct Object {
     pub constants: [u32; 2],
 }
 
+impl Object {
+    pub(crate) fn hit() -> Object {
+        Object { kind: ObjectKind::HitObject, element: Type::Void.into(), constants: [0; 2] }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum ObjectKind {
     Resource(ResourceKind, HandleFlags),
     RayQuery,
+    HitObject,
     Node(hlslc_ir::NodeFlags),
     Subobject(hlslc_ir::SubobjectKind),
     PointStream,

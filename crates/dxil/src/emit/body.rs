@@ -393,6 +393,7 @@ fn attributes(attribute: Attribute) -> &'static [bc::AttributeKind] {
         Attribute::ReadOnly => &[NoUnwind, ReadOnly],
         Attribute::NoDuplicate => &[NoDuplicate, NoUnwind],
         Attribute::NoReturn => &[NoReturn, NoUnwind],
+        Attribute::ArgumentMemory => &[ArgMemOnly, NoUnwind],
     }
 }
 

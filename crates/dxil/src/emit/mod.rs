@@ -137,6 +137,10 @@ impl Emitter<'_> {
                 }
             }
             TypeData::Handle(_) | TypeData::RayQuery | TypeData::Spirv(_) => bc::TypeId::I32,
+            TypeData::HitObject => {
+                let contents = self.module.pointer_type(bc::TypeId::I8, 0);
+                self.module.named_struct("dx.types.HitObject", &[contents])
+            }
             TypeData::Void => bc::TypeId::VOID,
         };
         *self.types[ty.index()].insert(made)

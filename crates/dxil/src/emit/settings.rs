@@ -4,6 +4,7 @@ use hlslc_ir::{Domain, Geometry, Hull, Mesh, Primitive, WaveSize};
 
 pub fn input_primitive(geometry: &Geometry) -> u32 {
     match geometry.input {
+        _ if let Some(points) = geometry.input_patch => 7 + points,
         Primitive::Point => 1,
         Primitive::Line => 2,
         Primitive::Triangle => 3,

@@ -39,6 +39,7 @@ impl Stages {
     const RAYS: Stages = Self::HITS.and(&[Stage::Miss]);
     const RAY_TRACING: Stages = Self::RAYS.and(&[Stage::RayGeneration, Stage::Callable]);
     const TRACERS: Stages = Self::of(&[Stage::Library, Stage::RayGeneration, Stage::ClosestHit, Stage::Miss]);
+    const GENERATORS: Stages = Self::of(&[Stage::Library, Stage::RayGeneration]);
     const CALLERS: Stages = Self::TRACERS.and(&[Stage::Callable]);
 
     pub const fn of(stages: &[Stage]) -> Stages {
@@ -150,6 +151,7 @@ fn result_type(cx: &mut Context, returns: Returns, overload: Type) -> Type {
         Returns::I32 => return Type::I32,
         Returns::F32 => return Type::F32,
         Returns::Pointer => return Type::PTR,
+        Returns::HitObject => return cx.types.intern(TypeData::HitObject),
         Returns::Handle => return handle_type(cx),
         Returns::RecordPointer => return cx.types.pointer(hlslc_ir::AddressSpace::Record),
         Returns::NodeHandle => ("NodeHandle".into(), vec![Type::PTR]),

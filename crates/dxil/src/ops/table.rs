@@ -13,6 +13,7 @@ pub enum Returns {
     I32,
     F32,
     Handle,
+    HitObject,
     /// A pointer to the overload.
     Pointer,
     /// Likewise, in a record.
@@ -40,6 +41,7 @@ pub enum Attribute {
     ReadOnly,
     NoDuplicate,
     NoReturn,
+    ArgumentMemory,
 }
 
 pub struct Row {
@@ -358,4 +360,32 @@ operations! {
     StartVertexLocation = 256, "startVertexLocation", "i", Overload, ReadNone, VERTEX, 8;
     StartInstanceLocation = 257, "startInstanceLocation", "i", Overload, ReadNone, VERTEX, 8;
     AllocateRayQuery2 = 258, "allocateRayQuery2", "", I32, None, ANY, 9;
+    HitObjectTraceRay = 262, "hitObject_TraceRay", "u", HitObject, None, TRACERS, 9;
+    HitObjectFromRayQuery = 263, "hitObject_FromRayQuery", "", HitObject, ReadOnly, TRACERS, 9;
+    HitObjectFromRayQueryWithAttrs = 264, "hitObject_FromRayQueryWithAttrs", "u", HitObject, ReadOnly, TRACERS, 9;
+    HitObjectMakeMiss = 265, "hitObject_MakeMiss", "", HitObject, ReadNone, TRACERS, 9;
+    HitObjectMakeNop = 266, "hitObject_MakeNop", "", HitObject, ReadNone, TRACERS, 9;
+    HitObjectInvoke = 267, "hitObject_Invoke", "u", Void, None, TRACERS, 9;
+    MaybeReorderThread = 268, "maybeReorderThread", "", Void, None, GENERATORS, 9;
+    HitObjectIsMiss = 269, "hitObject_StateScalar", "1", Overload, ReadNone, TRACERS, 9;
+    HitObjectIsHit = 270, "hitObject_StateScalar", "1", Overload, ReadNone, TRACERS, 9;
+    HitObjectIsNop = 271, "hitObject_StateScalar", "1", Overload, ReadNone, TRACERS, 9;
+    HitObjectRayFlags = 272, "hitObject_StateScalar", "i", Overload, ReadNone, TRACERS, 9;
+    HitObjectRayTMin = 273, "hitObject_StateScalar", "f", Overload, ReadNone, TRACERS, 9;
+    HitObjectRayTCurrent = 274, "hitObject_StateScalar", "f", Overload, ReadNone, TRACERS, 9;
+    HitObjectWorldRayOrigin = 275, "hitObject_StateVector", "f", Overload, ReadNone, TRACERS, 9;
+    HitObjectWorldRayDirection = 276, "hitObject_StateVector", "f", Overload, ReadNone, TRACERS, 9;
+    HitObjectObjectRayOrigin = 277, "hitObject_StateVector", "f", Overload, ReadNone, TRACERS, 9;
+    HitObjectObjectRayDirection = 278, "hitObject_StateVector", "f", Overload, ReadNone, TRACERS, 9;
+    HitObjectObjectToWorld = 279, "hitObject_StateMatrix", "f", Overload, ReadNone, TRACERS, 9;
+    HitObjectWorldToObject = 280, "hitObject_StateMatrix", "f", Overload, ReadNone, TRACERS, 9;
+    HitObjectGeometryIndex = 281, "hitObject_StateScalar", "i", Overload, ReadNone, TRACERS, 9;
+    HitObjectInstanceIndex = 282, "hitObject_StateScalar", "i", Overload, ReadNone, TRACERS, 9;
+    HitObjectInstanceId = 283, "hitObject_StateScalar", "i", Overload, ReadNone, TRACERS, 9;
+    HitObjectPrimitiveIndex = 284, "hitObject_StateScalar", "i", Overload, ReadNone, TRACERS, 9;
+    HitObjectHitKind = 285, "hitObject_StateScalar", "i", Overload, ReadNone, TRACERS, 9;
+    HitObjectTableIndex = 286, "hitObject_StateScalar", "i", Overload, ReadNone, TRACERS, 9;
+    HitObjectSetTableIndex = 287, "hitObject_SetShaderTableIndex", "", HitObject, ReadNone, TRACERS, 9;
+    HitObjectRootConstant = 288, "hitObject_LoadLocalRootTableConstant", "", I32, ReadOnly, TRACERS, 9;
+    HitObjectAttributes = 289, "hitObject_Attributes", "u", Void, ArgumentMemory, TRACERS, 9;
 }

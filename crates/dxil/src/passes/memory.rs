@@ -173,7 +173,7 @@ impl Memory<'_, '_> {
             let scalar = b.cx.types.scalar(ty);
             let stored_type = b.cx.types.with_scalar(ty, stored_scalar(b.cx, scalar));
             let stored = b.load(stored_type, pointer);
-            b.resize(stored, scalar)
+            if scalar == Type::BOOL { b.is_nonzero(stored) } else { stored }
         };
         path.truncate(depth);
         loaded
@@ -223,6 +223,7 @@ impl Memory<'_, '_> {
         let is_element = |cx: &Context, step: &Step| match cx.types[step.container] {
             TypeData::Struct(_) => false,
             TypeData::Array(..) => true,
+            TypeData::Vector(_, 5..) => true,
             _ => lanes_are_elements,
         };
         let (mut members, mut index, mut length) = (SmallVec::new(), b.u32(0), None);

@@ -1,6 +1,7 @@
 //! The passes of [`crate::PASSES`].
 
 pub mod expand;
+pub mod member_arrays;
 pub mod memory;
 pub mod op_lower;
 pub mod resource_access;

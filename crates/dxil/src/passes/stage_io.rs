@@ -1,8 +1,8 @@
 //! Turns loads and stores of stage variables into DXIL's operations on signature elements.
 
 use hlslc_ir::{
-    AddressSpace, Args, Builder, Context, GlobalId, InstFlags, Module, Op, Predicate, Step, SystemValue, Type,
-    TypeData, Value,
+    AddressSpace, Args, Block, BlockData, Builder, Context, Function, GlobalId, InstFlags, Module, Op, Predicate, Step,
+    SystemValue, Terminator, Type, TypeData, Value,
 };
 use hlslc_source::Diagnostics;
 
@@ -18,10 +18,11 @@ pub fn lower_stage_variables(module: &mut Module, backend: &mut Backend) {
         let interface = Interface::new(&module.cx, entry, options.packing, diagnostics);
         let indices = entry.mesh.as_ref().and_then(|mesh| mesh.indices);
         if !diagnostics.has_errors() && (!entry.variables.is_empty() || indices.is_some()) {
-            let mut pass = StageIo { interface: &interface, indices, declarations, diagnostics };
+            let mut pass = StageIo { interface: &interface, indices, declarations, diagnostics, guards: Vec::new() };
             for function in functions_of(entry) {
                 let (cx, func) = (&mut module.cx, &mut module.functions[function]);
                 Builder::rewrite(cx, func, |b, value| pass.visit(b, value));
+                pass.guards.drain(..).for_each(|(call, condition)| guard(func, call, condition));
                 remove_leftovers(cx, func, |func, value| matches!(func[value].op, Op::Element(_)));
             }
         }
@@ -35,6 +36,8 @@ struct StageIo<'a> {
     indices: Option<GlobalId>,
     declarations: &'a mut Declarations,
     diagnostics: &'a mut Diagnostics,
+    /// Stores, and the conditions that are still to be put around them.
+    guards: Vec<(Value, Value)>,
 }
 
 /// A part of a stage variable.
@@ -193,6 +196,31 @@ impl StageIo<'_> {
         b.resize(loaded, ty)
     }
 
+    /// A column must be a constant, and so must a render target, so this writes each under a condition.
+    fn store_any_column(&mut self, b: &mut Builder, cell: Cell, value: Value) -> Value {
+        let elements = &self.interface[cell.access.point.table()][cell.access.element as usize..];
+        let is_by_column = b.cx.as_u32(cell.column).is_none();
+        let siblings = elements.iter().take_while(|element| element.loc == elements[0].loc).count() as u32;
+
+        for at in 0..if is_by_column { elements[0].columns } else { siblings } {
+            let at = b.u32(at);
+            let (index, fixed) = if is_by_column {
+                (cell.column, Cell { column: at, ..cell })
+            } else {
+                (cell.row, Cell { row: at, ..cell })
+            };
+            let (is_wanted, inner) = (b.compare(Predicate::Eq, index, at), self.guards.len());
+            let call = self.store(b, fixed, value);
+            if self.guards.len() == inner {
+                self.guards.push((call, is_wanted));
+            } else {
+                let nested: Vec<_> = self.guards[inner..].iter().map(|&(call, _)| (call, is_wanted)).collect();
+                self.guards.extend(nested);
+            }
+        }
+        value
+    }
+
     fn store(&mut self, b: &mut Builder, cell: Cell, value: Value) -> Value {
         let ty = b.type_of(value);
         if let Some(count) = b.cx.types.part_count(ty) {
@@ -202,10 +230,7 @@ impl StageIo<'_> {
             }
             return value;
         }
-        let Some([element, row, column]) = cell.operands(b) else {
-            self.diagnostics.error(b.loc, "writing a component of an output through a variable index is not supported");
-            return value;
-        };
+        let Some([element, row, column]) = cell.operands(b) else { return self.store_any_column(b, cell, value) };
         let (op, count) = match cell.access.point {
             Point::PatchOut => (DxOp::StorePatchConstant, 4),
             Point::MeshVertexOut => (DxOp::StoreVertexOutput, 5),
@@ -215,6 +240,18 @@ impl StageIo<'_> {
         let operands = [element, row, column, b.resize(value, widened(ty)), cell.vertex.unwrap_or(row)];
         self.declarations.call(b, op, widened(ty), &operands[..count])
     }
+}
+
+/// Makes `call` run only if `condition`, which comes before it, holds.
+fn guard(func: &mut Function, call: Value, condition: Value) {
+    let find = |(block, data): (Block, &BlockData)| Some((block, data.insts.iter().position(|&it| it == call)?));
+    let Some((before, position)) = func.blocks.iter().rev().find_map(find) else { return };
+    let after = func.split_block(before, position + 1);
+    let guarded = func.add_block_like(after);
+    func[before].insts.pop();
+    func[guarded].insts.push(call);
+    func.terminate(before, Terminator::Branch(condition, [guarded, after]));
+    func.terminate(guarded, Terminator::Jump(after));
 }
 
 fn widened(scalar: Type) -> Type {

@@ -8,7 +8,7 @@ use hlslc_source::{Diagnostic, Diagnostics};
 use rustc_hash::FxHashMap;
 
 use super::{describe, with_calls};
-use crate::flags::{ALL_MEMORY, Flags, barrier_needs_group, texel_offsets};
+use crate::flags::{ALL_MEMORY, Flags, barrier_needs_group, stages_of, texel_offsets};
 use crate::ops::{DxOp, as_dx_op};
 use crate::program::{Code, Program};
 use crate::signature::{InterpolationMode, Table};
@@ -119,7 +119,6 @@ impl Checker<'_> {
     }
 
     fn barrier(&self, op: DxOp, operands: &[Value]) -> Option<String> {
-        const NODE_MEMORY: u32 = 12;
         let (stage, model) = (self.code.stage, self.cx.target.model.0);
         let flags =
             &operands[usize::from(matches!(op, DxOp::BarrierByMemoryHandle | DxOp::BarrierByNodeRecordHandle))..];
@@ -129,10 +128,10 @@ impl Checker<'_> {
         let (memory, semantics) = (flags.len().checked_sub(2).map_or(0, |at| flags[at]), flags[flags.len() - 1]);
         if op != DxOp::Barrier && (memory > ALL_MEMORY || semantics > if model < 9 { 7 } else { 15 }) {
             Some(format!("a barrier has flags that shader model {} does not know", self.cx.target.model))
-        } else if memory != ALL_MEMORY && memory & NODE_MEMORY != 0 && !matches!(stage, Stage::Node | Stage::Library) {
-            Some(format!("{} has no node records for a barrier to order", describe(stage)))
-        } else if barrier_needs_group(self.cx, op, operands) && !stage.has_thread_groups() && stage != Stage::Library {
-            Some(format!("this barrier needs a thread group, and {} has none", describe(stage)))
+        } else if !stages_of(self.cx, op, operands).contains(stage) {
+            let has_no_group = barrier_needs_group(self.cx, op, operands) && !stage.has_thread_groups();
+            let lack = if has_no_group { "thread group" } else { "such memory or scope" };
+            Some(format!("this barrier cannot be used in {}, which has no {lack}", describe(stage)))
         } else {
             None
         }
@@ -208,8 +207,7 @@ impl Checker<'_> {
 
     fn control_flow(&mut self) {
         let func = self.func;
-        let has_own_rule =
-            matches!(self.code.stage, Stage::Mesh | Stage::Amplification) || !self.code.group_shared.is_empty();
+        let has_own_rule = matches!(self.code.stage, Stage::Mesh | Stage::Amplification);
         if self.code.blocks.len() == 1 && !has_own_rule {
             return;
         }
@@ -236,9 +234,6 @@ impl Checker<'_> {
             Stage::Mesh => self.mesh_outputs(&dominators),
             Stage::Amplification => self.dispatch(always_runs),
             _ => {}
-        }
-        if !self.code.group_shared.is_empty() {
-            self.code.blocks.iter().filter(|&&block| always_runs(block)).for_each(|&block| self.certain_races(block));
         }
     }
 
@@ -270,22 +265,6 @@ impl Checker<'_> {
             [] => self.diagnostics.error(self.func.loc, RULE),
             [(block, _)] if always_runs(block) => {}
             [.., (_, call)] => self.report(&self.func[call], RULE.into()),
-        }
-    }
-
-    /// Every thread stores its own id to one fixed address.
-    fn certain_races(&mut self, block: Block) {
-        use DxOp::{FlattenedThreadIdInGroup, ThreadId, ThreadIdInGroup};
-        let (cx, func) = (self.cx, self.func);
-        for inst in func[block].insts.iter().map(|&value| &func[value]).filter(|inst| inst.op == Op::Store) {
-            let stored = func.inst(inst.args[1]).and_then(|stored| as_dx_op(cx, stored));
-            let address = func.address(inst.args[0]);
-            if matches!(stored, Some((ThreadId | ThreadIdInGroup | FlattenedThreadIdInGroup, _)))
-                && cx.as_global(address.root).is_some_and(|global| self.code.group_shared.contains(&global))
-                && address.path.iter().all(|step| step.index.is_const())
-            {
-                self.report(inst, "every thread writes its own value to this `groupshared` variable: a race".into());
-            }
         }
     }
 }

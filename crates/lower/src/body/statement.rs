@@ -153,12 +153,20 @@ impl Body<'_, '_, '_> {
         };
     }
 
-    /// Starts each ray query in a new variable.
+    /// Starts each ray query and hit object in a new variable.
     pub fn allocate_queries(&mut self, place: Place) {
         let program = self.unit.program;
+        let is_hit = program
+            .as_object(program.without_arrays(place.ty))
+            .is_some_and(|it| it.kind == hlslc_sema::types::ObjectKind::HitObject);
         match place.ty {
             _ if program.contents(place.ty).objects == 0 => {}
-            Type::Array(array) if self.unit.is_ray_query(place.ty) => {
+            Type::Object(_) if is_hit => {
+                let ty = self.ir_type(place.ty);
+                let nop = self.b.intrinsic(Intrinsic::ObjectMakeNop, ty, &[]);
+                self.write(&place, nop);
+            }
+            Type::Array(array) if is_hit || self.unit.is_ray_query(place.ty) => {
                 let array = program.array(array);
                 for index in 0..array.length {
                     let element = self.constant_part(place.clone(), index, array.element);

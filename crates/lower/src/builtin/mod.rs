@@ -48,6 +48,15 @@ impl<'e> Call<'e> {
 
 impl Body<'_, '_, '_> {
     pub fn builtin(&mut self, written: &BuiltinCall, expr: &Expr) -> Value {
+        // A hit object is a value, so changing it assigns a new one.
+        if written.builtin.lowering == Lowering::Named(Intrinsic::ObjectWithTableIndex) {
+            let (place, index) = (self.place(&written.object), self.value(&written.args[0]));
+            let before = self.read(&place);
+            self.b.loc = expr.loc;
+            let after = self.b.math(Intrinsic::ObjectWithTableIndex, &[before, index]);
+            self.write(&place, after);
+            return after;
+        }
         let object = match self.unit.is_ray_query(written.object.ty) {
             true => {
                 let query = self.place(&written.object);

@@ -1,5 +1,6 @@
 //! Entry points: a wrapper that reads the stage's inputs, calls the shader's function and writes its outputs.
 
+mod clip_planes;
 mod node;
 mod settings;
 mod signature;

@@ -91,8 +91,13 @@ impl Unit<'_, '_> {
             Stage::Geometry => {
                 let (max_vertices, instances) =
                     (attributes.int(Kind::MaxVertexCount)?, attributes.int(Kind::Instance).unwrap_or(1));
-                entry.geometry =
-                    Some(Geometry { input: Primitive::Point, streams: Vec::new(), max_vertices, instances });
+                entry.geometry = Some(Geometry {
+                    input: Primitive::Point,
+                    input_patch: None,
+                    streams: Vec::new(),
+                    max_vertices,
+                    instances,
+                });
             }
             Stage::Mesh => {
                 let topology = self.choice(attributes.get(Kind::OutputTopology)?, MESH_TOPOLOGIES)?;

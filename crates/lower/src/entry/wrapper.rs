@@ -96,10 +96,13 @@ impl Body<'_, '_, '_> {
         self.b.loc = function.name.loc;
         let ty = self.ir_type(function.result.ty);
         let value = self.b.append(call, ty, &args);
-        result.map(|address| self.b.store(address, value));
-        for (copy, ty, address) in outputs {
-            let value = self.b.load(ty, copy);
+        let mut written: Vec<(Value, Value)> = result.map(|address| (address, value)).into_iter().collect();
+        written.extend(outputs.into_iter().map(|(copy, ty, address)| (address, self.b.load(ty, copy))));
+        for &(address, value) in &written {
             self.b.store(address, value);
+        }
+        if let Some(planes) = function.decorations.attributes.get(hlslc_sema::attributes::AttributeKind::ClipPlanes) {
+            self.clip_against(&mut wrapper.entry, planes, &written);
         }
     }
 
@@ -283,7 +286,12 @@ impl Body<'_, '_, '_> {
             (Stage::Hull | Stage::Domain, _) => {
                 return Err("one patch: an `InputPatch` for a hull shader, an `OutputPatch` for a domain shader");
             }
-            (Stage::Geometry, false) => return Err("primitives: patches as its input are not supported"),
+            (Stage::Geometry, _) if self.b.cx.target.is_spirv() => return Err("no patches in Vulkan"),
+            (Stage::Geometry, false) if !std::mem::replace(&mut wrapper.has_primitive, true) => {
+                wrapper.entry.geometry.iter_mut().for_each(|geometry| geometry.input_patch = Some(count));
+                None
+            }
+            (Stage::Geometry, false) => return Err("one patch or one kind of primitive"),
             _ => return Err("no patches"),
         };
         let global = earlier.unwrap_or_else(|| {

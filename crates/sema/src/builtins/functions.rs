@@ -229,6 +229,17 @@ pub(crate) static FUNCTIONS: &[Builtin] = builtins! {
         payload: InOut(&Record)) VOID = Named(TraceRay);
     ReportHit(t: FLOAT, kind: UINT, attributes: Record) BOOL = Named(ReportHit);
     CallShader(index: UINT, payload: InOut(&Record)) VOID = Named(CallShader);
+    dx::HitObject::MakeNop() HIT = Named(ObjectMakeNop);
+    dx::HitObject::MakeMiss(flags: UINT, miss: UINT, ray: Ray) HIT = Named(ObjectMakeMiss);
+    dx::HitObject::FromRayQuery(source: Query) HIT = Named(ObjectFromQuery);
+    dx::HitObject::FromRayQuery(source: Query, kind: UINT, attributes: Record)
+        HIT = Named(ObjectFromQueryWithAttributes);
+    dx::HitObject::TraceRay(scene: Scene, flags: UINT, mask: UINT, hit_offset: UINT, hit_stride: UINT, miss: UINT,
+        ray: Ray, payload: InOut(&Record)) HIT = Named(ObjectTrace);
+    dx::HitObject::Invoke(hit: HIT, payload: InOut(&Record)) VOID = Named(ObjectInvoke);
+    dx::MaybeReorderThread(hit: HIT) VOID = Named(ReorderThread);
+    dx::MaybeReorderThread(hint: UINT, hint_bits: UINT) VOID = Named(ReorderThread);
+    dx::MaybeReorderThread(hit: HIT, hint: UINT, hint_bits: UINT) VOID = Named(ReorderThread);
     IgnoreHit() VOID = Op(IgnoreHit);
     AcceptHitAndEndSearch() VOID = Op(AcceptHitAndEndSearch);
     DispatchRaysIndex() UINT3 = Op(DispatchRaysIndex);

@@ -78,6 +78,10 @@ fn stream(object: &Object) -> bool {
     object.kind.stream_primitive().is_some()
 }
 
+fn hit(object: &Object) -> bool {
+    object.kind == ObjectKind::HitObject
+}
+
 fn query(object: &Object) -> bool {
     object.kind == ObjectKind::RayQuery
 }
@@ -214,6 +218,30 @@ pub(crate) static METHODS: &[Builtin] = builtins! {
     GroupIncrementOutputCount(count: UINT) VOID = Named(NodeGroupIncrement), empty_output;
     IsValid() BOOL = Named(NodeOutputIsValid), node_output;
     OutputComplete() VOID = Named(NodeOutputComplete), output_records;
+
+    IsMiss() BOOL = Named(ObjectGetIsMiss), hit;
+    IsHit() BOOL = Named(ObjectGetIsHit), hit;
+    IsNop() BOOL = Named(ObjectGetIsNop), hit;
+    GetRayFlags() UINT = Named(ObjectGetRayFlags), hit;
+    GetRayTMin() FLOAT = Named(ObjectGetRayTMin), hit;
+    GetRayTCurrent() FLOAT = Named(ObjectGetRayTCurrent), hit;
+    GetWorldRayOrigin() FLOAT3 = Named(ObjectGetWorldRayOrigin), hit;
+    GetWorldRayDirection() FLOAT3 = Named(ObjectGetWorldRayDirection), hit;
+    GetObjectRayOrigin() FLOAT3 = Named(ObjectGetObjectRayOrigin), hit;
+    GetObjectRayDirection() FLOAT3 = Named(ObjectGetObjectRayDirection), hit;
+    GetObjectToWorld3x4() FLOAT3X4 = Named(ObjectGetObjectToWorld), hit;
+    GetObjectToWorld4x3() FLOAT4X3 = Transposed(ObjectGetObjectToWorld, 0), hit;
+    GetWorldToObject3x4() FLOAT3X4 = Named(ObjectGetWorldToObject), hit;
+    GetWorldToObject4x3() FLOAT4X3 = Transposed(ObjectGetWorldToObject, 0), hit;
+    GetGeometryIndex() UINT = Named(ObjectGetGeometryIndex), hit;
+    GetInstanceIndex() UINT = Named(ObjectGetInstanceIndex), hit;
+    GetInstanceID() UINT = Named(ObjectGetInstanceId), hit;
+    GetPrimitiveIndex() UINT = Named(ObjectGetPrimitiveIndex), hit;
+    GetHitKind() UINT = Named(ObjectGetHitKind), hit;
+    GetShaderTableIndex() UINT = Named(ObjectGetTableIndex), hit;
+    GetAttributes(payload: Out(&Record)) VOID = Named(ObjectAttributes), hit;
+    SetShaderTableIndex(index: UINT) VOID = Named(ObjectWithTableIndex), hit;
+    LoadLocalRootTableConstant(offset: UINT) UINT = Named(ObjectRootConstant), hit;
 
     TraceRayInline(scene: Scene, flags: UINT, mask: UINT, ray: Ray) VOID = Named(QueryTrace), query;
     Proceed() BOOL = Named(QueryProceed), query;

@@ -54,6 +54,9 @@ pub enum Pattern {
     Record,
     Ray,
     Scene,
+    HitObject,
+    /// Any ray query.
+    Query,
     Out(&'static Pattern),
     InOut(&'static Pattern),
 }
@@ -196,11 +199,11 @@ pub enum Special {
 
 /// Rows of `name<Class>(param: PATTERN; optional: PATTERN) RESULT = lowering [if receiver];`.
 macro_rules! builtins {
-    ($($name:ident $(:: $inner:ident)? $(<$class:ident>)?
+    ($($name:ident $(:: $inner:ident)* $(<$class:ident>)?
         ($($param:ident: $pattern:expr),* $(; $($optional:ident: $optional_pattern:expr),*)?)
         $result:ident = $lowering:expr $(, $receiver:ident)?;)*) => {
         &[$(Builtin {
-            name: concat!(stringify!($name) $(, "::", stringify!($inner))?),
+            name: concat!(stringify!($name) $(, "::", stringify!($inner))*),
             class: [$(Class::$class,)? Class::Any][0],
             params: &[
                 $(Param { name: stringify!($param), pattern: $pattern },)*
@@ -235,6 +238,7 @@ mod patterns {
     pub const USHORTS: Pattern = Generic(Some(Scalar::UInt16), None);
 
     pub const OWN: Pattern = Own;
+    pub const HIT: Pattern = HitObject;
     pub const VOID: Pattern = Exact(Type::Void);
     pub const BOOL: Pattern = Exact(Type::BOOL);
     pub const INT: Pattern = Exact(Type::INT);

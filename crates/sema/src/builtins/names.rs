@@ -11,7 +11,7 @@ pub fn name_kind(name: &str) -> NameKind {
     match name {
         "vector" | "matrix" | "is_same" => NameKind::TYPE | NameKind::TEMPLATE,
         "Load" | "Store" | "RawBufferLoad" | "RawBufferStore" => NameKind::VALUE | NameKind::TEMPLATE,
-        "void" | "string" => NameKind::TYPE,
+        "void" | "string" | "HitObject" => NameKind::TYPE,
         _ if VulkanTemplate::named(name).is_some() => NameKind::TYPE | NameKind::TEMPLATE,
         _ if numeric_type(name).is_some() || record(name).is_some() || is_flag_type(name) => NameKind::TYPE,
         _ if OBJECTS.iter().any(|class| class.name.strip_prefix("vk::").unwrap_or(class.name) == name) => {
@@ -95,6 +95,7 @@ macro_rules! objects {
                 kind: ObjectKind::Subobject(SubobjectKind::$subobject),
                 params: Params::None,
             },)*
+            ObjectClass { name: "dx::HitObject", kind: ObjectKind::HitObject, params: Params::None },
             $(ObjectClass { name: stringify!($other), kind: ObjectKind::$other, params: Params::$other_params },)*
         ];
     };

@@ -34,7 +34,7 @@ impl<'a> Checker<'a, '_> {
             return None;
         }
         let Some(definition) = DEFINITIONS.iter().find(|definition| definition.name.eq_ignore_ascii_case(&name)) else {
-            let complaint = if name.starts_with("vk::ext_") || name.eq_ignore_ascii_case("clipplanes") {
+            let complaint = if name.starts_with("vk::ext_") {
                 Diagnostic::error(loc, format!("the attribute `{name}` is not supported"))
             } else {
                 Diagnostic::warning("unknown-attributes", loc, format!("unknown attribute `{name}` is ignored"))
@@ -78,6 +78,11 @@ impl<'a> Checker<'a, '_> {
             (ArgKind::Text, ExprKind::String(text), _) => return Some(Arg::Text(text)),
             (ArgKind::Float, _, Some(number)) => return Some(Arg::Float(number.as_float() as f32)),
             (ArgKind::Int, _, Some(number)) if number.as_int() >= 0 => return Some(Arg::Int(number.as_int() as u32)),
+            (ArgKind::Plane, _, Some(_)) => return Some(Arg::Int(0)),
+            (ArgKind::Plane, ..) if arg.ty == Type::vector(crate::scalar::Scalar::Float, 4) => {
+                return Some(Arg::Plane(self.alloc(arg)));
+            }
+            (ArgKind::Plane, ..) => "a `float4`",
             (ArgKind::Signed, _, Some(number)) => return Some(Arg::Int(number.as_int() as u32)),
             (ArgKind::Signed, ..) => "a constant integer",
             (ArgKind::Name, ..) => "a name",

@@ -92,7 +92,7 @@ impl<'a> Checker<'a, '_> {
         }
         let writes = match builtin.lowering {
             Lowering::Named(intrinsic) | Lowering::NamedWith(intrinsic, _) => {
-                intrinsic.effects() == hlslc_ir::Effects::Write
+                intrinsic.effects() == hlslc_ir::Effects::Write || intrinsic == Intrinsic::ObjectWithTableIndex
             }
             lowering => lowering == Lowering::Special(Special::Consume),
         };
@@ -237,6 +237,12 @@ impl<'a> Checker<'a, '_> {
                 Some((ResourceKind::AccelerationStructure, _)) => arg?,
                 _ => self.heap_entry_as(arg?, ResourceKind::AccelerationStructure, false)?,
             },
+            Pattern::HitObject => {
+                Type::Object(crate::types::ObjectId(self.program.objects.get_index_of(&Object::hit())? as u32))
+            }
+            Pattern::Query => {
+                arg.filter(|&ty| self.program.as_object(ty).is_some_and(|it| it.kind == ObjectKind::RayQuery))?
+            }
             Pattern::Record => {
                 arg.filter(|ty| matches!(ty, Type::Record(_)) && self.program.contents(*ty).objects == 0)?
             }

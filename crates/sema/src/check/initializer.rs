@@ -52,6 +52,16 @@ impl<'a> Checker<'a, '_> {
             }
             (Type::Numeric(..), _) => self.construct(ty, args, loc),
             (Type::Record(_) | Type::Array(_) | Type::Object(_), &[value]) => self.cast(value, ty, loc),
+            (_, []) if self.program.as_object(ty).is_some_and(|object| object.kind == ObjectKind::HitObject) => {
+                let builtin =
+                    &crate::builtins::overloads(crate::builtins::functions::FUNCTIONS, "dx::HitObject::MakeNop")[0];
+                let object = Expr { kind: ExprKind::Absent, ty: Type::Void, loc };
+                Expr {
+                    kind: ExprKind::Builtin(self.alloc(crate::tree::BuiltinCall { builtin, object, args: &[] })),
+                    ty,
+                    loc,
+                }
+            }
             (_, []) if self.program.as_object(ty).is_some_and(|object| object.kind == ObjectKind::RayQuery) => {
                 Expr { kind: ExprKind::Absent, ty, loc }
             }

@@ -27,12 +27,25 @@ impl<'a> Checker<'a, '_> {
             [symbols::VK] if self.options.target.is_spirv() => {
                 self.table_entry(&format!("vk::{}", self.text(symbol)))?
             }
-            [symbols::DX] => self.table_entry(&format!("dx::{}", self.text(symbol)))?,
+            [symbols::DX, ..] if self.options.target.is_spirv() => return None,
+            [symbols::DX] => {
+                // The rows of its intrinsics look this type up.
+                self.object_type(crate::types::Object::hit());
+                self.table_entry(&format!("dx::{}", self.text(symbol)))?
+            }
+            &[symbols::DX, class] => self.table_entry(&format!("dx::{}::{}", self.text(class), self.text(symbol)))?,
             [symbols::STD] if self.text(symbol) == "is_same" => Entity::IsSame,
             _ => return None,
         };
         self.scopes.insert(scope, symbol, entity);
         Some(entity)
+    }
+
+    /// A scope for the static methods of `dx::HitObject`.
+    pub(super) fn hit_object_scope(&mut self) -> ScopeId {
+        let (class, namespace) = (self.program.names.intern("HitObject"), Some(symbols::DX));
+        let outer = self.within(Scopes::GLOBAL, |this| this.new_scope(ScopeKind::Namespace, namespace));
+        self.within(outer, |this| this.new_scope(ScopeKind::Namespace, Some(class)))
     }
 
     /// Whether the shader may take over the name, as it may an intrinsic's.

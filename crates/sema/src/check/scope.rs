@@ -375,6 +375,7 @@ impl<'a> Checker<'a, '_> {
             scope = Some(match ty {
                 Type::Record(record) => self.record_states[record].scope,
                 Type::Enum(id) => self.enum_scopes[id],
+                _ if self.program.as_object(ty) == Some(&crate::types::Object::hit()) => self.hit_object_scope(),
                 Type::Error => return None,
                 _ => {
                     self.error(segment.name.loc, format!("`{}` has no members to name with `::`", self.describe(ty)));

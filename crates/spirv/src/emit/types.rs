@@ -112,7 +112,8 @@ impl Emitter<'_> {
     fn declare_type(&mut self, stored: Stored) -> Id {
         let cx = self.cx;
         match cx.types[stored.ty] {
-            TypeData::Void => self.w.ty(Opcode::TypeVoid, &[]),
+            // Only DXIL has hit objects.
+            TypeData::Void | TypeData::HitObject => self.w.ty(Opcode::TypeVoid, &[]),
             TypeData::Int(1) if stored.rules.is_none() => self.w.ty(Opcode::TypeBool, &[]),
             TypeData::Int(1) => self.w.int_type(32, false),
             TypeData::Int(bits) => self.integer_type(bits, stored.is_signed),

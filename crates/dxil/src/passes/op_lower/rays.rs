@@ -1,4 +1,4 @@
-//! Ray tracing, ray queries, and the other operations that hand on a payload.
+//! Ray tracing, ray queries, hit objects, and the other operations that hand on a payload.
 
 use hlslc_ir::Intrinsic::*;
 use hlslc_ir::{Args, Builder, Intrinsic, Op, Type, TypeData, Value};
@@ -27,6 +27,29 @@ fn ray_operation(intrinsic: Intrinsic) -> Option<&'static [DxOp]> {
         RayTMin => RayTMin, RayTCurrent => RayTCurrent, RayFlags => RayFlags, HitKind => HitKind,
         InstanceIndex => InstanceIndex, InstanceId => InstanceID,
         GeometryIndex => GeometryIndex, PrimitiveIndex => PrimitiveIndex,
+
+        ObjectMakeNop => HitObjectMakeNop, ObjectMakeMiss => HitObjectMakeMiss, ObjectTrace => HitObjectTraceRay,
+        ObjectFromQuery => HitObjectFromRayQuery, ObjectFromQueryWithAttributes => HitObjectFromRayQueryWithAttrs,
+        ObjectWithTableIndex => HitObjectSetTableIndex, ObjectRootConstant => HitObjectRootConstant,
+        ObjectInvoke => HitObjectInvoke, ObjectAttributes => HitObjectAttributes,
+        ObjectGetIsMiss => HitObjectIsMiss,
+        ObjectGetIsHit => HitObjectIsHit,
+        ObjectGetIsNop => HitObjectIsNop,
+        ObjectGetRayFlags => HitObjectRayFlags,
+        ObjectGetRayTMin => HitObjectRayTMin,
+        ObjectGetRayTCurrent => HitObjectRayTCurrent,
+        ObjectGetWorldRayOrigin => HitObjectWorldRayOrigin,
+        ObjectGetWorldRayDirection => HitObjectWorldRayDirection,
+        ObjectGetObjectRayOrigin => HitObjectObjectRayOrigin,
+        ObjectGetObjectRayDirection => HitObjectObjectRayDirection,
+        ObjectGetObjectToWorld => HitObjectObjectToWorld,
+        ObjectGetWorldToObject => HitObjectWorldToObject,
+        ObjectGetGeometryIndex => HitObjectGeometryIndex,
+        ObjectGetInstanceIndex => HitObjectInstanceIndex,
+        ObjectGetInstanceId => HitObjectInstanceId,
+        ObjectGetPrimitiveIndex => HitObjectPrimitiveIndex,
+        ObjectGetHitKind => HitObjectHitKind,
+        ObjectGetTableIndex => HitObjectTableIndex,
 
         QueryTrace => QueryTraceRayInline, QueryProceed => QueryProceed, QueryAbort => QueryAbort,
         QueryCommitTriangle => QueryCommitNonOpaqueTriangleHit, QueryCommitProcedural => QueryCommitProceduralHit,
@@ -71,11 +94,17 @@ impl Lowering<'_, '_> {
             self.has_locals = true;
             return Some(b.store(query, number));
         }
+        if let (ReorderThread, &[hit, hint, bits]) = (intrinsic, args) {
+            let hit = if b.cx.is_undef(hit) { self.call(b, DxOp::HitObjectMakeNop, Type::VOID, &[]) } else { hit };
+            let [hint, bits] = [hint, bits].map(|operand| if b.cx.is_undef(operand) { b.u32(0) } else { operand });
+            return Some(self.call(b, DxOp::MaybeReorderThread, Type::VOID, &[hit, hint, bits]));
+        }
         let (op, args) = match *ray_operation(intrinsic)? {
             [candidate, committed] => (if b.cx.is_zero(args[1]) { candidate } else { committed }, &args[..1]),
             ref one => (one[0], args),
         };
-        let (mut operands, mut overload) = (Args::new(), b.cx.types.scalar(ty));
+        let mut overload = if op.has_overload(Type::VOID) { Type::VOID } else { b.cx.types.scalar(ty) };
+        let mut operands = Args::new();
         for &arg in args {
             match b.cx.types[b.type_of(arg)] {
                 TypeData::Pointer(_) if intrinsic > QueryAllocate => operands.push(b.load(Type::I32, arg)),
@@ -100,7 +129,7 @@ impl Lowering<'_, '_> {
         for at in 0..rows.unwrap_or(1) * columns {
             let mut operands = operands.clone();
             operands.extend(rows.map(|_| b.u32(at / columns)));
-            operands.push(b.i8(at % columns));
+            operands.push(if op > DxOp::MaybeReorderThread { b.u32(at % columns) } else { b.i8(at % columns) });
             scalars.push(self.call(b, op, overload, &operands));
         }
         Some(b.assemble(ty, &mut scalars.into_iter()))
