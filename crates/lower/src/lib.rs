@@ -35,6 +35,10 @@ pub struct Options<'o> {
     pub row_major: bool,
     /// Raw buffers hold matrices row by row, whatever their order.
     pub row_major_raw_buffers: bool,
+    /// `-Gec`: Direct3D 9's semantics stand for system values.
+    pub compatibility: bool,
+    /// HLSL 2016: `pow` with a small whole exponent multiplies, and so takes a negative base.
+    pub multiplies_powers: bool,
     /// A library exports every function that is not `static`.
     pub external_linkage: bool,
     /// The access qualifiers of ray payloads are passed on.
@@ -109,6 +113,8 @@ enum Binding {
     None,
     Value(ir::Value),
     Address(ir::Value),
+    /// A library's static resource is made anew at each use, since its functions share no state that could hold it.
+    Initializer,
     /// An index into [`Unit::uniform_homes`].
     Uniform(u32),
 }

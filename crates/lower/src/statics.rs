@@ -36,12 +36,21 @@ impl Unit<'_, '_> {
         let ty = self.ir_type(cx, variable.ty.ty);
         if let Some(numbers) = variable.constant {
             self.bindings[id] = Binding::Value(types::constant(cx, ty, numbers));
+        } else if cx.target.stage == ir::Stage::Library && self.is_resource_alias(id) {
+            self.bindings[id] = Binding::Initializer;
         } else if variable.storage == Storage::GroupShared {
             self.new_global(cx, id, AddressSpace::GroupShared);
         } else {
             let global = self.new_global(cx, id, AddressSpace::Private);
             self.initialize_global(cx, id, global);
         }
+    }
+
+    /// A static that only ever names the resources that it starts with.
+    fn is_resource_alias(&self, id: VariableId) -> bool {
+        let variable = &self.program.variables[id];
+        let is_resource = self.program.as_object(self.program.without_arrays(variable.ty.ty)).is_some_and(|object| object.resource().is_some());
+        is_resource && variable.initializer.is_some() && !variable.is_written && !variable.has_side_effects
     }
 
     fn initialize_global(&mut self, cx: &mut Context, id: VariableId, global: GlobalId) {
@@ -89,7 +98,9 @@ impl Unit<'_, '_> {
             for &(id, setter) in &each {
                 let variable = &self.program.variables[id];
                 b.loc = variable.name.loc;
-                if !is_for_export || !variable.is_written {
+                if is_for_export && self.program.contents(variable.ty.ty).objects > 0 {
+                    self.diagnostics.error(variable.name.loc, "a library that exports functions cannot keep resources in a static that changes");
+                } else if !is_for_export || !variable.is_written {
                     b.append(Op::Call(setter), ir::Type::VOID, &[]);
                 } else if callers[0].is_none() {
                     let message = "in a library without shaders, a static that changes must start as a constant";

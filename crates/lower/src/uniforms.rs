@@ -97,9 +97,9 @@ impl Unit<'_, '_> {
         self.bindings[id] = Binding::Uniform(self.uniform_homes.len() as u32);
         self.uniform_homes.push(UniformHome { data, first_resource: cx.resources.next_key() });
         if self.program.contents(ty.ty).objects > 0 {
-            let mut register = decorations.register.and_then(|register| register.slot);
+            let mut registers: Vec<Register> = decorations.register.iter().chain(decorations.other_registers).copied().collect();
             let first = cx.resources.len();
-            self.declare_resources(cx, resource, ty, &mut Vec::new(), &mut register);
+            self.declare_resources(cx, resource, ty, &mut Vec::new(), &mut registers);
             cx.resources.values_mut().skip(first + 1).for_each(|member| member.vulkan.follows_previous = true);
         }
     }
@@ -124,7 +124,7 @@ impl Unit<'_, '_> {
         mut resource: Resource,
         ty: Qualified,
         lengths: &mut Vec<u32>,
-        register: &mut Option<(char, u32)>,
+        registers: &mut [Register],
     ) {
         match ty.ty {
             _ if self.program.contents(ty.ty).objects == 0 => {}
@@ -138,14 +138,14 @@ impl Unit<'_, '_> {
             Type::Array(array) => {
                 let array = self.program.array(array);
                 lengths.push(array.length);
-                self.declare_resources(cx, resource, Qualified { ty: array.element, ..ty }, lengths, register);
+                self.declare_resources(cx, resource, Qualified { ty: array.element, ..ty }, lengths, registers);
                 lengths.pop();
             }
             Type::Record(record) => {
                 for field in self.slots(record) {
                     let separator = if field.is_base { "" } else { "." };
                     let name = format!("{}{separator}{}", resource.name, self.text(field.name.symbol)).into();
-                    self.declare_resources(cx, Resource { name, ..resource.clone() }, field.ty, lengths, register);
+                    self.declare_resources(cx, Resource { name, ..resource.clone() }, field.ty, lengths, registers);
                 }
             }
             _ => {
@@ -159,7 +159,9 @@ impl Unit<'_, '_> {
                 };
                 // The members of a struct take the registers of their class in turn.
                 if resource.name.contains('.') && !cx.target.is_spirv() {
-                    let next = register.as_mut().filter(|(letter, _)| *letter == class.register_letter());
+                    let own = registers.iter_mut().find(|register| register.slot.is_some_and(|(letter, _)| letter == class.register_letter()));
+ resource.space = own.as_ref().map_or(resource.space, |register| register.space);
+ let next = own.and_then(|register| register.slot.as_mut());
                     resource.register = next.map(|(_, next)| {
                         std::mem::replace(next, next.saturating_add(cx.types.flat_length(resource.ty)))
                     });

@@ -58,18 +58,18 @@ impl<'a> Program<'a> {
     /// What the type is made of.
     pub fn contents(&self, ty: Type) -> Contents {
         match ty {
-            Type::Numeric(_, shape) => Contents { numbers: shape.count().into(), objects: 0, depth: 0 },
-            Type::Enum(_) => Contents { numbers: 1, objects: 0, depth: 0 },
+            Type::Numeric(_, shape) => Contents { numbers: shape.count().into(), ..Contents::default() },
+            Type::Enum(_) => Contents { numbers: 1, ..Contents::default() },
             Type::Object(_) if matches!(self.as_inline_type(ty), Some(InlineType::Spelt { size: 1.., .. })) => {
                 Contents { numbers: 1, objects: 0, depth: 0 }
             }
-            Type::Object(_) | Type::String => Contents { numbers: 0, objects: 1, depth: 0 },
+            Type::Object(_) | Type::String => Contents { objects: 1, ..Contents::default() },
             Type::Record(record) => self.records[record].contents,
             Type::Array(array) => {
                 let Array { element, length } = self.array(array);
                 let (each, length) = (self.contents(element), u64::from(length.max(1)));
                 let (numbers, objects) = (each.numbers.saturating_mul(length), each.objects.saturating_mul(length));
-                Contents { numbers, objects, depth: each.depth + 1 }
+                Contents { numbers, objects, members: each.members.saturating_mul(length), depth: each.depth + 1 }
             }
             Type::Void | Type::Error => Contents::default(),
         }
@@ -87,6 +87,8 @@ impl<'a> Program<'a> {
 pub struct Contents {
     pub numbers: u64,
     pub objects: u64,
+    /// Members of structs, empty ones too.
+    pub members: u64,
     /// Of arrays and structs within each other.
     pub depth: u32,
 }
@@ -145,6 +147,8 @@ pub struct Decorations<'a> {
     pub attributes: Attributes<'a>,
     pub semantic: Option<Name>,
     pub register: Option<Register>,
+    /// Those before the last: a struct of resources may have one of each class.
+    pub other_registers: &'a [Register],
     /// In bytes, from `packoffset` or `register(c)`.
     pub offset: Option<u32>,
     /// `read` or `write`, and the stages.
@@ -153,7 +157,7 @@ pub struct Decorations<'a> {
 
 impl Decorations<'_> {
     pub const NONE: &'static Decorations<'static> =
-        &Decorations { attributes: Attributes(&[]), semantic: None, register: None, offset: None, payload_access: &[] };
+        &Decorations { attributes: Attributes(&[]), semantic: None, register: None, other_registers: &[], offset: None, payload_access: &[] };
 }
 
 #[derive(Clone, Copy)]

@@ -39,6 +39,8 @@ pub fn translate(Input { tokens, mut names, root_signature }: Input, job: &mut J
     let options = hlslc_lower::Options {
         target,
         entry: job.settings.entry,
+        compatibility: job.settings.compatibility,
+        multiplies_powers: version == hlslc_syntax::Version::V2016,
         row_major: job.settings.row_major,
         row_major_raw_buffers: job.args.has(Flag::SpvLegacyMatrixOrder),
         external_linkage: job.settings.external_linkage.unwrap_or(false),

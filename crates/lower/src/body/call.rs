@@ -39,9 +39,12 @@ impl Body<'_, '_, '_> {
         let (object, explicit) = args.split_at(args.len() - function.params.len());
         let mut operands: ir::Args = object.iter().map(|object| self.object_address(object)).collect();
         let mut outputs = SmallVec::<[Output; 2]>::new();
+        let mut deferred = SmallVec::<[usize; 8]>::new();
         for (argument, &param) in explicit.iter().zip(function.params) {
             if !self.unit.is_reference(param) {
-                operands.push(self.value(argument));
+                let is_deferred = self.evaluates_backwards() && !matches!(argument.ty, Type::Array(_) | Type::Record(_));
+                deferred.extend(is_deferred.then_some(operands.len()));
+                operands.push(if is_deferred { self.b.cx.u32(0) } else { self.value(argument) });
                 continue;
             }
             let (place, declared) = (self.place(argument), self.unit.program.variables[param].ty);
@@ -77,6 +80,9 @@ impl Body<'_, '_, '_> {
                 }
             });
         }
+        for &index in deferred.iter().rev() {
+ operands[index] = self.value(&args[index]);
+ }
         self.b.loc = expr.loc;
         self.wave_operations += u32::from(has_wave_operations);
         let result = self.ir_type(expr.ty);
@@ -88,6 +94,12 @@ impl Body<'_, '_, '_> {
             self.write(&place, value);
         }
         result
+    }
+
+    /// For DXIL, DXC evaluates a call's arguments from right to left, after those that it passes by address.
+    /// Shaders depend on it unawares, as in `f(random(), random())`.
+    pub fn evaluates_backwards(&self) -> bool {
+        !self.b.cx.target.is_spirv()
     }
 
     /// Whether a callee could reach the variable only through its parameter.

@@ -2,7 +2,7 @@
 
 use hlslc_ir::{self as ir, Builder, CastOp, Predicate, Value};
 use hlslc_sema::scalar::Scalar;
-use hlslc_sema::tree::Expr;
+use hlslc_sema::tree::{Expr, ExprKind};
 use hlslc_sema::types::{Shape, Type};
 use smallvec::SmallVec;
 
@@ -19,6 +19,18 @@ pub(super) fn source_lanes(from: Shape, to: Shape) -> impl Iterator<Item = u16> 
     })
 }
 
+/// Whether an expression is arithmetic on literals alone, such as `sqrt(2.0) / 2`.
+fn is_closed(expr: &Expr) -> bool {
+    expr.ty.scalar().is_some_and(Scalar::is_literal)
+        && match expr.kind {
+            ExprKind::Constant(_) => true,
+            ExprKind::Unary(_, operand) | ExprKind::Convert(operand) => is_closed(operand),
+            ExprKind::Binary(_, operands) => operands.iter().all(is_closed),
+            ExprKind::Builtin(call) => call.args.iter().all(is_closed),
+            _ => false,
+        }
+}
+
 /// Values whose scalars are still to be used, the next one last.
 type Pending = SmallVec<[(Value, Type); 8]>;
 
@@ -30,6 +42,15 @@ impl Body<'_, '_, '_> {
             if let Some(numbers) = expr.ty.scalar().and_then(|_| self.unit.program.evaluate(expr)) {
                 let ty = self.ir_type(expr.ty);
                 return types::constant(self.b.cx, ty, &numbers);
+            }
+            if is_closed(operand) {
+                self.has_wide_literals = true;
+                let exact = self.value(operand);
+                if exact.is_const() {
+                    let converted = self.convert(exact, operand.ty, expr.ty);
+                    self.has_wide_literals = outer;
+                    return converted;
+                }
             }
             self.has_wide_literals = expr.ty.scalar().is_some_and(|scalar| scalar.bits() == 64);
         }

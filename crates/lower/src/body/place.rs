@@ -119,6 +119,10 @@ impl Body<'_, '_, '_> {
             Binding::Address(address) => return Place::memory(address, variable.ty.ty),
             Binding::Uniform(home) if !variable.is_written => return self.uniform(home, variable.ty.ty, loc),
             Binding::Uniform(home) => self.copy_uniform(id, home),
+            Binding::Initializer => {
+                let value = variable.initializer.map(|initializer| self.initial_value(variable.ty, initializer));
+                return Place::value(value.unwrap_or_else(|| self.undefined(variable.ty.ty)), variable.ty.ty);
+            }
             Binding::None => self.unit.bind_global(self.b.cx, id),
         }
         self.variable(id, loc)

@@ -165,6 +165,24 @@ fn mantissa(b: &mut Builder, x: Value) -> Value {
     b.cast(CastOp::Bitcast, scaled, ir::Type::F32)
 }
 
+/// By repeated squaring, if the exponent is whole and that takes no more multiplications than FXC would spend.
+pub(super) fn power(b: &mut Builder, base: Value, exponent: Value) -> Value {
+    let (ty, lanes) = (b.type_of(base), b.parts(exponent));
+    let is_whole = |number: &f64| number.fract() == 0.0 && lanes.iter().all(|&lane| lane == lanes[0]);
+    let whole = b.cx.as_float(lanes[0]).filter(is_whole).unwrap_or(f64::MAX) as i32;
+    let (count, budget) = (whole.unsigned_abs(), if whole < 0 { 1 } else { 2 } * lanes.len() as u32 + 1);
+    let one = b.cx.float(ty, 1.0);
+    let Some(squarings) = count.checked_ilog2() else { return one };
+    if squarings + count.count_ones() - 1 > budget {
+        return b.intrinsic(Intrinsic::Pow, ty, &[base, exponent]);
+    }
+    let product = (0..squarings).rev().fold(base, |so_far, bit| {
+        let squared = b.binary(BinaryOp::FMul, so_far, so_far);
+        if count >> bit & 1 == 1 { b.binary(BinaryOp::FMul, squared, base) } else { squared }
+    });
+    if whole < 0 { b.binary(BinaryOp::FDiv, one, product) } else { product }
+}
+
 fn lit(b: &mut Builder, n_dot_l: Value, n_dot_h: Value, power: Value) -> Value {
     let [zero, one] = [0.0, 1.0].map(|number| b.cx.float(b.func.type_of(b.cx, power), number));
     let [faces_away, is_dull] = [n_dot_l, n_dot_h].map(|cosine| against_zero(b, Predicate::Olt, cosine));

@@ -63,12 +63,23 @@ impl Body<'_, '_, '_> {
 
     pub(super) fn load_buffer(&mut self, call: &Call) -> Value {
         let (ty, mut status) = (self.ir_type(call.result), call.arg("status").map(|_| call.inputs[1]));
+        // DXC's `Load` takes a bare matrix row by row, whatever its order, and applications lay out their data to suit.
+        let goes_by_rows = call.result.is_matrix() && !self.b.cx.target.is_spirv();
+        let row_major = self.unit.options.row_major || goes_by_rows;
         let value = if self.resource_kind(call) == ResourceKind::StructuredBuffer {
             let address = self.resource_pointer(call.object, call.inputs[0]);
-            self.load_reporting(ty, address, &mut status)
+            let value = self.load_reporting(ty, address, &mut status);
+            match self.stored_transposed(ty, self.unit.options.row_major).filter(|_| goes_by_rows) {
+                Some(stored) => {
+                    let columns = self.transpose_scalars(value, stored);
+                    let scalars = self.scalars(columns);
+                    self.compose(ty, &scalars)
+                }
+                None => value,
+            }
         } else {
             let mut pieces = Vec::new();
-            self.pieces(ty, self.unit.options.row_major, 0, &mut pieces);
+            self.pieces(ty, row_major, 0, &mut pieces);
             let load = |piece: &Piece| {
                 let (address, stored) = self.piece_address(call, piece);
                 let value = self.load_reporting(stored, address, &mut status);
@@ -76,7 +87,7 @@ impl Body<'_, '_, '_> {
                 if stored == piece.ty { value } else { self.b.compare(Predicate::Ne, value, zero) }
             };
             let values: Vec<Value> = pieces.iter().map(load).collect();
-            self.join_pieces(ty, self.unit.options.row_major, &mut values.into_iter())
+            self.join_pieces(ty, row_major, &mut values.into_iter())
         };
         if let Some((target, status)) = call.arg("status").zip(status) {
             self.output(target, status, Type::UINT);

@@ -1,6 +1,6 @@
 //! A parameter or result to stage variables: one for each member that is no struct.
 
-use hlslc_ir::{self as ir, AddressSpace, Context, Global, GlobalId, Interpolation, Rate, StageVariable, SystemValue};
+use hlslc_ir::{self as ir, AddressSpace, Context, Global, GlobalId, Interpolation, Rate, Stage, StageVariable, SystemValue};
 use hlslc_sema::attributes::AttributeKind;
 use hlslc_sema::tree::{Decorations, Function, Modifiers, Name};
 use hlslc_sema::types::{Qualified, Shape, Type};
@@ -16,6 +16,13 @@ const INTERPOLATIONS: [(Modifiers, Interpolation); 5] = [
     (Modifiers::NO_PERSPECTIVE, Interpolation::NO_PERSPECTIVE),
     (Modifiers::CENTROID, Interpolation::CENTROID),
     (Modifiers::SAMPLE, Interpolation::SAMPLE),
+];
+
+const LEGACY_SEMANTICS: [(&str, Stage, AddressSpace, SystemValue); 4] = [
+    ("POSITION", Stage::Vertex, AddressSpace::Output, SystemValue::Position),
+    ("VPOS", Stage::Pixel, AddressSpace::Input, SystemValue::Position),
+    ("COLOR", Stage::Pixel, AddressSpace::Output, SystemValue::Target),
+    ("DEPTH", Stage::Pixel, AddressSpace::Output, SystemValue::Depth),
 ];
 
 /// A parameter, a result or a member.
@@ -134,6 +141,7 @@ impl Unit<'_, '_> {
         let Declaration { name, ty, decorations } = declaration;
         let written = walk.inherited.map(|(semantic, _)| semantic).or(decorations.semantic);
         let (semantic, index) = written.map_or(("", None), |semantic| split_semantic(self.text(semantic.symbol)));
+        let semantic = self.modern_semantic(semantic, walk.port.space);
         if walk.next == walk.variables.len() {
             let attributes = decorations.attributes;
             if written.is_none()
@@ -172,6 +180,13 @@ impl Unit<'_, '_> {
         };
         indices.extend((0..rows).map(|row| first.saturating_add(row)));
         walk.next += 1;
+    }
+
+    fn modern_semantic<'s>(&self, semantic: &'s str, space: AddressSpace) -> &'s str {
+        let is_meant = |&&(old, stage, own_space, _): &&(&str, Stage, AddressSpace, SystemValue)| {
+            self.options.compatibility && (stage, own_space) == (self.options.target.stage, space) && old.eq_ignore_ascii_case(semantic)
+        };
+        LEGACY_SEMANTICS.iter().find(is_meant).map_or(semantic, |&(.., value)| value.name())
     }
 
     /// How many rows of a signature a type takes.

@@ -126,7 +126,7 @@ impl<'a> Checker<'a, '_> {
         self.alloc(all)
     }
 
-    fn add_register(&mut self, all: &mut Decorations, register: Register) {
+    fn add_register(&mut self, all: &mut Decorations<'a>, register: Register) {
         let stage = self.options.target.stage.profile().unwrap_or("");
         if register.profile.is_some_and(|profile| !self.text(profile).starts_with(stage)) {
             return;
@@ -143,7 +143,10 @@ impl<'a> Checker<'a, '_> {
             {
                 self.error(register.loc, "the declaration has two different registers");
             }
-            _ => all.register = Some(register),
+            (_, earlier) => {
+ all.other_registers = self.slice(&[earlier.as_slice(), all.other_registers].concat());
+ all.register = Some(register);
+ }
         }
     }
 }

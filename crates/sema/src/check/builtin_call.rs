@@ -22,7 +22,7 @@ enum Slot {
     /// The parameter has no argument.
     Skipped,
     In(Type),
-    Out(Type),
+    Out,
 }
 
 struct Match {
@@ -84,7 +84,7 @@ impl<'a> Checker<'a, '_> {
             args.push(match slot {
                 Slot::Skipped => absent,
                 Slot::In(ty) => self.convert(arg, ty),
-                Slot::Out(_) => {
+                Slot::Out => {
                     self.require_writable(&arg);
                     arg
                 }
@@ -141,7 +141,7 @@ impl<'a> Checker<'a, '_> {
             };
             let ty = resolve(pattern, Some(arg.ty)).ok_or(Misfit::Argument(index, None))?;
             let (slot, cost) = match pattern {
-                Pattern::Out(_) | Pattern::InOut(_) => (Slot::Out(ty), self.conversion_cost(ty, arg.ty)),
+                Pattern::Out(_) | Pattern::InOut(_) => (Slot::Out, self.conversion_cost(ty, arg.ty)),
                 _ => (Slot::In(ty), self.conversion_cost(arg.ty, ty)),
             };
             cost.ok_or(Misfit::Argument(index, Some(ty)))?;
@@ -362,7 +362,7 @@ impl<'a> Checker<'a, '_> {
                 return Err(Misfit::Argument(index, Some(Type::UINT)));
             }
             if index > 0 || !takes_level {
-                SmallVec::push(&mut slots, Slot::Out(Type::UINT));
+                SmallVec::push(&mut slots, Slot::Out);
             }
         }
         Ok(Match { slots, result: Type::Void })

@@ -367,7 +367,7 @@ impl<'a> Checker<'a, '_> {
             (Type::Record(derived), Type::Record(base)) if self.bases_between(derived, base).is_some() => {
                 self.as_base(arg, base)
             }
-            (Type::Numeric(_, from), Type::Numeric(_, to)) if from.count() > to.count() && to.count() > 1 => {
+            (Type::Numeric(_, from), Type::Numeric(_, to)) if from.count() > to.count() => {
                 return self.fail(
                     arg.loc,
                     format!("an output of `{}` cannot fill `{}`", self.describe(param), self.describe(arg.ty)),

@@ -12,6 +12,8 @@ use crate::attributes::Subject;
 use crate::tree::{Decorations, Function, FunctionId, Storage, Variable, VariableId};
 use crate::types::{ObjectKind, Qualified, Type};
 
+const OVERLOAD_LIMIT: usize = 1024;
+
 #[derive(Clone, Copy)]
 pub(super) struct PendingBody<'a> {
     pub written: &'a ast::Function<'a>,
@@ -55,7 +57,7 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn signature(&mut self, written: &'a ast::Function<'a>) -> Function<'a> {
         let name = written.path.last.name;
         let result = self.base_type(&written.result);
-        let result = self.with_dimensions(self.with_default_order(result, &written.result), written.result_dimensions);
+        let result = self.with_dimensions(self.with_default_order(result, &written.result), written.result_dimensions, name.loc);
         let storage =
             Modifiers::GROUPSHARED | Modifiers::SHARED | Modifiers::UNIFORM | Modifiers::VOLATILE | Modifiers::EXTERN;
         self.forbid(
@@ -70,6 +72,9 @@ impl<'a> Checker<'a, '_> {
         let owner = if let ScopeKind::Record(record) = self.scopes.owner() { Some(record) } else { None };
         if self.text(name.symbol).starts_with("operator") {
             self.check_operator(name, owner.is_some());
+        }
+        if matches!(written.result.kind, ast::TypeKind::Record(ast::Record { members: Some(_), .. })) {
+            self.error(written.result.loc, "a struct cannot be defined in a function's result: is a `;` missing?");
         }
         if result.ty == Type::String || self.is_unbounded(result.ty) {
             self.error(name.loc, format!("a function cannot return `{}`", self.describe(result.ty)));
@@ -107,7 +112,7 @@ impl<'a> Checker<'a, '_> {
     fn parameter(&mut self, written: &'a ast::Declaration<'a>) -> VariableId {
         let declarator = &written.declarators[0];
         let (name, base) = (declarator.name, self.base_type(&written.ty));
-        let mut ty = self.with_dimensions(self.with_default_order(base, &written.ty), declarator.dimensions);
+        let mut ty = self.with_dimensions(self.with_default_order(base, &written.ty), declarator.dimensions, declarator.name.loc);
         let storage =
             Modifiers::STATIC | Modifiers::EXTERN | Modifiers::SHARED | Modifiers::VOLATILE | Modifiers::TYPEDEF;
         self.forbid(ty.modifiers, storage, "a parameter", name.loc);
@@ -191,6 +196,9 @@ impl<'a> Checker<'a, '_> {
 
     pub(super) fn add_overload(&mut self, name: ast::Name, overload: Overload) {
         let earlier = self.overloads_here(name.symbol);
+        if earlier.len() >= OVERLOAD_LIMIT {
+            return self.error(name.loc, format!("a name can have at most {OVERLOAD_LIMIT} overloads"));
+        }
         let overloads = self.arena.alloc_slice_fill_with(earlier.len() + 1, |i| *earlier.get(i).unwrap_or(&overload));
         let entity = Entity::Functions(overloads, self.builtins_named(name.symbol));
         match self.scopes.declared_here(name.symbol) {

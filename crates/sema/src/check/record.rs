@@ -149,6 +149,7 @@ impl<'a> Checker<'a, '_> {
         let Record { fields, contents, .. } = &mut self.program.records[record];
         contents.numbers = contents.numbers.saturating_add(added.numbers);
         contents.objects = contents.objects.saturating_add(added.objects);
+        contents.members = contents.members.saturating_add(added.members.max(added.objects)).saturating_add(1);
         contents.depth = contents.depth.max(added.depth + 1);
         fields.push(field);
         let index = fields.len() as u32 - 1;

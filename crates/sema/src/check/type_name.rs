@@ -33,13 +33,13 @@ impl<'a> Checker<'a, '_> {
             self.error(written.loc, format!("`{}` is declared but not defined", self.describe(ty.ty)));
             ty.ty = Type::Error;
         }
-        self.with_dimensions(ty, written.dimensions)
+        self.with_dimensions(ty, written.dimensions, written.loc)
     }
 
     /// A type that is only named, so that a template instance need not be made yet.
     pub(super) fn lazy_type(&mut self, written: &'a TypeName<'a>) -> Qualified {
         let ty = self.base_type(written);
-        let ty = self.with_dimensions(ty, written.dimensions);
+        let ty = self.with_dimensions(ty, written.dimensions, written.loc);
         Qualified { modifiers: ty.modifiers & PART_OF_TYPE, ..ty }
     }
 
@@ -142,16 +142,20 @@ impl<'a> Checker<'a, '_> {
     }
 
     #[inline]
-    pub(super) fn with_dimensions(&mut self, mut ty: Qualified, dimensions: Dimensions<'a>) -> Qualified {
+    pub(super) fn with_dimensions(&mut self, mut ty: Qualified, dimensions: Dimensions<'a>, loc: Loc) -> Qualified {
         for dimension in dimensions.iter().rev() {
-            ty.ty = self.dimension(ty.ty, dimension.as_ref()).unwrap_or(Type::Error);
+            ty.ty = self.dimension(ty.ty, dimension.as_ref(), loc).unwrap_or(Type::Error);
         }
         ty
     }
 
-    fn dimension(&mut self, element: Type, length: Option<&'a hlslc_syntax::ast::Expr<'a>>) -> Option<Type> {
-        let loc = length.map_or(Loc::NONE, |length| length.loc);
+    fn dimension(&mut self, element: Type, length: Option<&'a hlslc_syntax::ast::Expr<'a>>, loc: Loc) -> Option<Type> {
+        let loc = length.map_or(loc, |length| length.loc);
         if element == Type::Error {
+            return None;
+        }
+        if self.is_unbounded(element) {
+            self.error(loc, "only an array's first dimension can be left open");
             return None;
         }
         let Some(length) = length else { return Some(self.array_of(element, 0)) };
@@ -160,7 +164,7 @@ impl<'a> Checker<'a, '_> {
         let problem = match element {
             _ if length <= 0 || length > u32::MAX.into() => format!("an array cannot have {length} elements"),
             Type::Void | Type::String => format!("there are no arrays of `{}`", self.describe(element)),
-            _ if self.is_unbounded(element) => "only an array's first dimension can be left open".into(),
+            
             _ => {
                 let array = self.array_of(element, length as u32);
                 return self.check_size(array, loc).then_some(array);
@@ -176,12 +180,13 @@ impl<'a> Checker<'a, '_> {
 
     pub(super) fn check_size(&mut self, ty: Type, loc: Loc) -> bool {
         let contents = self.program.contents(ty);
-        if contents.numbers > SIZE_LIMIT {
-            self.error(loc, format!("the type is too large: the limit is {SIZE_LIMIT} scalars"));
+        let size = contents.numbers.max(contents.members);
+ if size > SIZE_LIMIT {
+            self.error(loc, format!("the type is too large: the limit is {SIZE_LIMIT} scalars or members"));
         } else if contents.depth > DEPTH_LIMIT {
             self.error(loc, format!("arrays and structs are nested more than {DEPTH_LIMIT} levels deep"));
         }
-        contents.numbers <= SIZE_LIMIT && contents.depth <= DEPTH_LIMIT
+        size <= SIZE_LIMIT && contents.depth <= DEPTH_LIMIT
     }
 
     /// `vector<T, N>` or `matrix<T, R, C>`.
@@ -249,7 +254,8 @@ impl<'a> Checker<'a, '_> {
                 return None;
             }
         }
-        object.element.modifiers -= Modifiers::CONST;
+        // As in DXC, a buffer of bare matrices has the default order, whatever its argument says.
+        object.element.modifiers -= Modifiers::CONST | Modifiers::MATRIX_ORDER;
         if let Some(problem) = self.element_problem(class.params, &object, loc) {
             self.error(loc, format!("`{}` cannot hold `{}`: {problem}", class.name, self.describe(object.element.ty)));
             return None;

@@ -30,7 +30,7 @@ impl<'a> Checker<'a, '_> {
                 self.deduced_variable(written, declarator, attributes);
                 continue;
             };
-            let ty = self.with_dimensions(self.with_default_order(base, written), declarator.dimensions);
+            let ty = self.with_dimensions(self.with_default_order(base, written), declarator.dimensions, declarator.name.loc);
             if let Some(kind) = self.subobject_kind(ty.ty) {
                 self.subobject(kind, ty.ty, declarator);
                 continue;
@@ -62,7 +62,7 @@ impl<'a> Checker<'a, '_> {
             {
                 self.program.records[record].name = self.arena.alloc_str(self.text(declarator.name.symbol));
             }
-            let ty = self.with_dimensions(base, declarator.dimensions);
+            let ty = self.with_dimensions(base, declarator.dimensions, declarator.name.loc);
             self.declare(declarator.name, Entity::Type(ty));
             self.alias_attributes(ty.ty, declaration.attributes);
         }

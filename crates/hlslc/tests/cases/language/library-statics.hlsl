@@ -1,0 +1,12 @@
+// hlslc -T lib_6_3 | define
+// hlslc -T lib_6_3 -DSWITCHED
+RWBuffer<float> First, Second;
+static RWBuffer<float> Chosen = First;
+
+export float read(uint index) { return Chosen[index]; }
+export void write(uint index, float value) {
+#ifdef SWITCHED
+    Chosen = Second;
+#endif
+    Chosen[index] = value;
+}
