@@ -44,7 +44,8 @@ fn pieces(source: &str) -> Vec<&str> {
     for line in source.lines() {
         let mut rest = line.split("//").next().unwrap();
         while let Some(first) = rest.chars().next() {
-            let length = if is_word(first) { rest.find(|next| !is_word(next)).unwrap_or(rest.len()) } else { first.len_utf8() };
+            let length =
+                if is_word(first) { rest.find(|next| !is_word(next)).unwrap_or(rest.len()) } else { first.len_utf8() };
             pieces.push(&rest[..length]);
             rest = &rest[length..];
         }
@@ -56,7 +57,9 @@ fn pieces(source: &str) -> Vec<&str> {
 /// Most changes swap like for like, so that the mutant gets past the parser.
 fn mutate(own: &[&str], other: &[&str], random: &mut Random) -> String {
     const EXTREMES: [&str; 6] = ["0", "1", "33", "2147483648", "4294967295", "1e39"];
-    let class = |piece: &str| piece.chars().next().map(|first| (first.is_alphabetic(), first.is_numeric(), first.is_whitespace()));
+    let class = |piece: &str| {
+        piece.chars().next().map(|first| (first.is_alphabetic(), first.is_numeric(), first.is_whitespace()))
+    };
     let mut mutant = own.to_vec();
     for _ in 0..=random.below(2) {
         let at = (0..8).map(|_| random.below(mutant.len())).find(|&at| !mutant[at].trim().is_empty()).unwrap_or(0);
@@ -89,8 +92,13 @@ fn damaged_shaders_never_panic() {
         let mutant = mutate(own, other, &mut random);
         let flags = [flags.as_slice(), if random.below(3) == 0 { &["-spirv"] } else { &[] }].concat();
         let Ok(options) = Options::from_args(&flags) else { continue };
-        let outcome = std::panic::catch_unwind(|| hlslc::compile("mutant.hlsl", mutant.clone(), &options).map_err(|error| error.to_string()));
-        if outcome.as_ref().map_or(true, |result| result.as_ref().is_err_and(|error| error.contains("internal compiler error"))) {
+        let outcome = std::panic::catch_unwind(|| {
+            hlslc::compile("mutant.hlsl", mutant.clone(), &options).map_err(|error| error.to_string())
+        });
+        if outcome
+            .as_ref()
+            .map_or(true, |result| result.as_ref().is_err_and(|error| error.contains("internal compiler error")))
+        {
             let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("mutant-{seed}.hlsl"));
             std::fs::write(&path, format!("// hlslc {}{mutant}", flags.join(" "))).unwrap();
             failures.push(path);

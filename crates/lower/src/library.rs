@@ -14,7 +14,8 @@ impl Unit<'_, '_> {
         for (id, function) in &self.program.functions {
             let name = self.text(function.name.symbol);
             let shader = function.decorations.attributes.get(AttributeKind::Shader);
-            let is_visible = !function.result.has(Modifiers::STATIC | Modifiers::INLINE) && !function.is_template_instance;
+            let is_visible =
+                !function.result.has(Modifiers::STATIC | Modifiers::INLINE) && !function.is_template_instance;
             let is_exported = function.result.has(Modifiers::EXPORT)
                 || is_visible && (self.options.external_linkage || !exports.is_empty());
             if function.body.is_none() || shader.is_none() && !is_exported {

@@ -49,7 +49,10 @@ impl Unit<'_, '_> {
     /// A static that only ever names the resources that it starts with.
     fn is_resource_alias(&self, id: VariableId) -> bool {
         let variable = &self.program.variables[id];
-        let is_resource = self.program.as_object(self.program.without_arrays(variable.ty.ty)).is_some_and(|object| object.resource().is_some());
+        let is_resource = self
+            .program
+            .as_object(self.program.without_arrays(variable.ty.ty))
+            .is_some_and(|object| object.resource().is_some());
         is_resource && variable.initializer.is_some() && !variable.is_written && !variable.has_side_effects
     }
 
@@ -99,7 +102,10 @@ impl Unit<'_, '_> {
                 let variable = &self.program.variables[id];
                 b.loc = variable.name.loc;
                 if is_for_export && self.program.contents(variable.ty.ty).objects > 0 {
-                    self.diagnostics.error(variable.name.loc, "a library that exports functions cannot keep resources in a static that changes");
+                    self.diagnostics.error(
+                        variable.name.loc,
+                        "a library that exports functions cannot keep resources in a static that changes",
+                    );
                 } else if !is_for_export || !variable.is_written {
                     b.append(Op::Call(setter), ir::Type::VOID, &[]);
                 } else if callers[0].is_none() {

@@ -97,7 +97,8 @@ impl Unit<'_, '_> {
         self.bindings[id] = Binding::Uniform(self.uniform_homes.len() as u32);
         self.uniform_homes.push(UniformHome { data, first_resource: cx.resources.next_key() });
         if self.program.contents(ty.ty).objects > 0 {
-            let mut registers: Vec<Register> = decorations.register.iter().chain(decorations.other_registers).copied().collect();
+            let mut registers: Vec<Register> =
+                decorations.register.iter().chain(decorations.other_registers).copied().collect();
             let first = cx.resources.len();
             self.declare_resources(cx, resource, ty, &mut Vec::new(), &mut registers);
             cx.resources.values_mut().skip(first + 1).for_each(|member| member.vulkan.follows_previous = true);
@@ -159,9 +160,11 @@ impl Unit<'_, '_> {
                 };
                 // The members of a struct take the registers of their class in turn.
                 if resource.name.contains('.') && !cx.target.is_spirv() {
-                    let own = registers.iter_mut().find(|register| register.slot.is_some_and(|(letter, _)| letter == class.register_letter()));
- resource.space = own.as_ref().map_or(resource.space, |register| register.space);
- let next = own.and_then(|register| register.slot.as_mut());
+                    let own = registers
+                        .iter_mut()
+                        .find(|register| register.slot.is_some_and(|(letter, _)| letter == class.register_letter()));
+                    resource.space = own.as_ref().map_or(resource.space, |register| register.space);
+                    let next = own.and_then(|register| register.slot.as_mut());
                     resource.register = next.map(|(_, next)| {
                         std::mem::replace(next, next.saturating_add(cx.types.flat_length(resource.ty)))
                     });

@@ -156,8 +156,14 @@ pub struct Decorations<'a> {
 }
 
 impl Decorations<'_> {
-    pub const NONE: &'static Decorations<'static> =
-        &Decorations { attributes: Attributes(&[]), semantic: None, register: None, other_registers: &[], offset: None, payload_access: &[] };
+    pub const NONE: &'static Decorations<'static> = &Decorations {
+        attributes: Attributes(&[]),
+        semantic: None,
+        register: None,
+        other_registers: &[],
+        offset: None,
+        payload_access: &[],
+    };
 }
 
 #[derive(Clone, Copy)]

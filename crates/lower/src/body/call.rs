@@ -42,7 +42,8 @@ impl Body<'_, '_, '_> {
         let mut deferred = SmallVec::<[usize; 8]>::new();
         for (argument, &param) in explicit.iter().zip(function.params) {
             if !self.unit.is_reference(param) {
-                let is_deferred = self.evaluates_backwards() && !matches!(argument.ty, Type::Array(_) | Type::Record(_));
+                let is_deferred =
+                    self.evaluates_backwards() && !matches!(argument.ty, Type::Array(_) | Type::Record(_));
                 deferred.extend(is_deferred.then_some(operands.len()));
                 operands.push(if is_deferred { self.b.cx.u32(0) } else { self.value(argument) });
                 continue;
@@ -81,8 +82,8 @@ impl Body<'_, '_, '_> {
             });
         }
         for &index in deferred.iter().rev() {
- operands[index] = self.value(&args[index]);
- }
+            operands[index] = self.value(&args[index]);
+        }
         self.b.loc = expr.loc;
         self.wave_operations += u32::from(has_wave_operations);
         let result = self.ir_type(expr.ty);

@@ -70,7 +70,9 @@ impl Body<'_, '_, '_> {
         };
         let (count, backwards) = (written.args.len(), self.evaluates_backwards());
         let mut inputs = SmallVec::from_elem(self.b.cx.undef(ir::Type::I32), count);
-        for index in (0..count).map(|step| if backwards { count - 1 - step } else { step }).filter(|&index| !is_output(index)) {
+        for index in
+            (0..count).map(|step| if backwards { count - 1 - step } else { step }).filter(|&index| !is_output(index))
+        {
             inputs[index] = self.value(&written.args[index]);
         }
         let call = Call { written, object, inputs, result: expr.ty, loc: expr.loc };
@@ -96,7 +98,9 @@ impl Body<'_, '_, '_> {
         self.wave_operations += u32::from(intrinsic.is_wave_operation());
         let result = self.ir_type(call.result);
         match intrinsic {
-            Intrinsic::Pow if self.unit.options.multiplies_powers => self.by_rows(result, &call.inputs, |b, _, operands| arithmetic::power(b, operands[0], operands[1])),
+            Intrinsic::Pow if self.unit.options.multiplies_powers => {
+                self.by_rows(result, &call.inputs, |b, _, operands| arithmetic::power(b, operands[0], operands[1]))
+            }
             Intrinsic::WaveMatch => self.wave_match(call.inputs[0], result),
             Intrinsic::IgnoreHit | Intrinsic::AcceptHitAndEndSearch => {
                 // Behind a branch, so that the rest of the expression still has a block to go in.

@@ -78,7 +78,10 @@ impl<'a> Unit<'a, '_> {
         {
             let patch_function = self.patch_constant_function(attribute)?;
             if self.lowered.contains_key(&patch_function) && cx.target.stage != Stage::Library {
-                self.diagnostics.error(function.name.loc, format!("the hull shader cannot call its patch constant function `{}`", attribute.text()));
+                self.diagnostics.error(
+                    function.name.loc,
+                    format!("the hull shader cannot call its patch constant function `{}`", attribute.text()),
+                );
             }
             let wrapped = self.wrap(cx, &mut wrapper, patch_function, attribute.text(), Phase::PatchConstants);
             wrapper.entry.tessellation.as_mut()?.hull.as_mut()?.patch_constant_function = wrapped;

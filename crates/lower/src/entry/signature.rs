@@ -1,6 +1,8 @@
 //! A parameter or result to stage variables: one for each member that is no struct.
 
-use hlslc_ir::{self as ir, AddressSpace, Context, Global, GlobalId, Interpolation, Rate, Stage, StageVariable, SystemValue};
+use hlslc_ir::{
+    self as ir, AddressSpace, Context, Global, GlobalId, Interpolation, Rate, Stage, StageVariable, SystemValue,
+};
 use hlslc_sema::attributes::AttributeKind;
 use hlslc_sema::tree::{Decorations, Function, Modifiers, Name};
 use hlslc_sema::types::{Qualified, Shape, Type};
@@ -184,7 +186,9 @@ impl Unit<'_, '_> {
 
     fn modern_semantic<'s>(&self, semantic: &'s str, space: AddressSpace) -> &'s str {
         let is_meant = |&&(old, stage, own_space, _): &&(&str, Stage, AddressSpace, SystemValue)| {
-            self.options.compatibility && (stage, own_space) == (self.options.target.stage, space) && old.eq_ignore_ascii_case(semantic)
+            self.options.compatibility
+                && (stage, own_space) == (self.options.target.stage, space)
+                && old.eq_ignore_ascii_case(semantic)
         };
         LEGACY_SEMANTICS.iter().find(is_meant).map_or(semantic, |&(.., value)| value.name())
     }

@@ -363,7 +363,11 @@ impl Body<'_, '_, '_> {
             return Err("arrays of one length for its vertices, and of one for its primitives and indices");
         }
         let global = if role == Modifiers::INDICES {
-            let corners = if mesh.topology == Primitive::Point { 1..=3 } else { mesh.topology as u32 + 1..=mesh.topology as u32 + 1 };
+            let corners = if mesh.topology == Primitive::Point {
+                1..=3
+            } else {
+                mesh.topology as u32 + 1..=mesh.topology as u32 + 1
+            };
             let fits = element.ty.ty.scalar() == Some(hlslc_sema::scalar::Scalar::UInt)
                 && element.ty.ty.shape().is_some_and(|shape| corners.contains(&shape.count()));
             if !fits {

@@ -144,9 +144,9 @@ impl<'a> Checker<'a, '_> {
                 self.error(register.loc, "the declaration has two different registers");
             }
             (_, earlier) => {
- all.other_registers = self.slice(&[earlier.as_slice(), all.other_registers].concat());
- all.register = Some(register);
- }
+                all.other_registers = self.slice(&[earlier.as_slice(), all.other_registers].concat());
+                all.register = Some(register);
+            }
         }
     }
 }

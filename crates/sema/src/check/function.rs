@@ -57,7 +57,8 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn signature(&mut self, written: &'a ast::Function<'a>) -> Function<'a> {
         let name = written.path.last.name;
         let result = self.base_type(&written.result);
-        let result = self.with_dimensions(self.with_default_order(result, &written.result), written.result_dimensions, name.loc);
+        let result =
+            self.with_dimensions(self.with_default_order(result, &written.result), written.result_dimensions, name.loc);
         let storage =
             Modifiers::GROUPSHARED | Modifiers::SHARED | Modifiers::UNIFORM | Modifiers::VOLATILE | Modifiers::EXTERN;
         self.forbid(
@@ -112,7 +113,11 @@ impl<'a> Checker<'a, '_> {
     fn parameter(&mut self, written: &'a ast::Declaration<'a>) -> VariableId {
         let declarator = &written.declarators[0];
         let (name, base) = (declarator.name, self.base_type(&written.ty));
-        let mut ty = self.with_dimensions(self.with_default_order(base, &written.ty), declarator.dimensions, declarator.name.loc);
+        let mut ty = self.with_dimensions(
+            self.with_default_order(base, &written.ty),
+            declarator.dimensions,
+            declarator.name.loc,
+        );
         let storage =
             Modifiers::STATIC | Modifiers::EXTERN | Modifiers::SHARED | Modifiers::VOLATILE | Modifiers::TYPEDEF;
         self.forbid(ty.modifiers, storage, "a parameter", name.loc);

@@ -247,8 +247,8 @@ impl<'a> Checker<'a, '_> {
         }
         let is_heap = || self.text(name.symbol).ends_with("DescriptorHeap") && self.options.target.model.0 >= 6;
         if self.scopes.current == Scopes::GLOBAL && !self.scopes.is_local() && is_heap() {
- self.predefined(Scopes::GLOBAL, name.symbol);
- }
+            self.predefined(Scopes::GLOBAL, name.symbol);
+        }
         match (self.scopes.declared_here(name.symbol), entity) {
             (None, _) => {}
             (Some(Entity::Type(old)), Entity::Type(new)) if old.ty == new.ty => {}

@@ -164,7 +164,7 @@ impl<'a> Checker<'a, '_> {
         let problem = match element {
             _ if length <= 0 || length > u32::MAX.into() => format!("an array cannot have {length} elements"),
             Type::Void | Type::String => format!("there are no arrays of `{}`", self.describe(element)),
-            
+
             _ => {
                 let array = self.array_of(element, length as u32);
                 return self.check_size(array, loc).then_some(array);
@@ -181,7 +181,7 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn check_size(&mut self, ty: Type, loc: Loc) -> bool {
         let contents = self.program.contents(ty);
         let size = contents.numbers.max(contents.members);
- if size > SIZE_LIMIT {
+        if size > SIZE_LIMIT {
             self.error(loc, format!("the type is too large: the limit is {SIZE_LIMIT} scalars or members"));
         } else if contents.depth > DEPTH_LIMIT {
             self.error(loc, format!("arrays and structs are nested more than {DEPTH_LIMIT} levels deep"));

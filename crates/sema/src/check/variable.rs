@@ -30,7 +30,11 @@ impl<'a> Checker<'a, '_> {
                 self.deduced_variable(written, declarator, attributes);
                 continue;
             };
-            let ty = self.with_dimensions(self.with_default_order(base, written), declarator.dimensions, declarator.name.loc);
+            let ty = self.with_dimensions(
+                self.with_default_order(base, written),
+                declarator.dimensions,
+                declarator.name.loc,
+            );
             if let Some(kind) = self.subobject_kind(ty.ty) {
                 self.subobject(kind, ty.ty, declarator);
                 continue;
