@@ -122,7 +122,9 @@ impl Arguments {
 
 /// The row with the longest spelling that fits, that spelling, and the text after it.
 fn find(body: &str) -> Option<(&'static Row, &'static str, &str)> {
-    let first = body.as_bytes()[0];
+    // Looking at two letters spares most of the comparisons.
+    let may_start =
+        |name: &str| [0, name.len() - 1].iter().all(|&at| name.as_bytes().get(at) == body.as_bytes().get(at));
     let fits = |(row, name): (&'static Row, &'static str)| {
         let rest = body.strip_prefix(name)?;
         let fits = match row.form {
@@ -132,7 +134,7 @@ fn find(body: &str) -> Option<(&'static Row, &'static str, &str)> {
         };
         fits.then_some((row, name, rest))
     };
-    spellings().filter(|(_, name)| name.as_bytes()[0] == first).filter_map(fits).max_by_key(|(_, name, _)| name.len())
+    spellings().filter(|(_, name)| may_start(name)).filter_map(fits).max_by_key(|(_, name, _)| name.len())
 }
 
 fn spellings() -> impl Iterator<Item = (&'static Row, &'static str)> {
