@@ -110,13 +110,15 @@ pub fn counted_handles(func: &Function) -> impl Iterator<Item = Value> {
 fn declare(cx: &Context, id: ResourceId, resource: &Resource, updates_counter: bool) -> Option<Binding> {
     let ty = cx.types.without_arrays(resource.ty);
     let handle = cx.types.as_handle(ty)?;
+    // As in DXC, neither a linker nor `-auto-binding-space` moves `$Globals`.
+    let has_space = resource.register.is_some() || &*resource.name == "$Globals";
     Some(Binding {
         resource: id,
         ty,
         kind: handle.kind,
         class: handle.class(),
         id: 0,
-        space: resource.space.unwrap_or(if resource.register.is_some() { 0 } else { OPEN }),
+        space: resource.space.unwrap_or(if has_space { 0 } else { OPEN }),
         lower: resource.register.unwrap_or(OPEN),
         count: Some(cx.types.flat_length(resource.ty)).filter(|&count| count != 0).unwrap_or(OPEN),
         has_counter: updates_counter,

@@ -106,7 +106,9 @@ impl Unit<'_, '_> {
             Stage::Hull | Stage::Domain => {
                 let domain = self.choice(attributes.get(Kind::Domain)?, DOMAINS)?;
                 let hull = if stage == Stage::Hull { Some(self.hull(entry, function)?) } else { None };
-                entry.tessellation = Some(Tessellation { domain, input_control_points: 0, hull });
+                // Until a patch parameter says otherwise.
+                let input_control_points = hull.is_some().into();
+                entry.tessellation = Some(Tessellation { domain, input_control_points, hull });
             }
             _ => {}
         }
