@@ -61,7 +61,7 @@ impl<'a> Program<'a> {
             Type::Numeric(_, shape) => Contents { numbers: shape.count().into(), ..Contents::default() },
             Type::Enum(_) => Contents { numbers: 1, ..Contents::default() },
             Type::Object(_) if matches!(self.as_inline_type(ty), Some(InlineType::Spelt { size: 1.., .. })) => {
-                Contents { numbers: 1, objects: 0, depth: 0 }
+                Contents { numbers: 1, ..Contents::default() }
             }
             Type::Object(_) | Type::String => Contents { objects: 1, ..Contents::default() },
             Type::Record(record) => self.records[record].contents,
