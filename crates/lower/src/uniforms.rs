@@ -133,7 +133,7 @@ impl Unit<'_, '_> {
                 let element = Qualified { ty: self.program.without_arrays(ty.ty), ..ty };
                 for index in 0..self.program.contents(ty.ty).objects / self.program.contents(element.ty).objects {
                     let name = format!("{}[{index}]", resource.name).into();
-                    self.declare_resources(cx, Resource { name, ..resource.clone() }, element, lengths, register);
+                    self.declare_resources(cx, Resource { name, ..resource.clone() }, element, lengths, registers);
                 }
             }
             Type::Array(array) => {
