@@ -1,7 +1,9 @@
 //! Descriptor sets and bindings, assigned as DXC assigns them: from every declaration, used or not.
 
 use cranelift_entity::SecondaryMap;
-use hlslc_ir::{Context, HandleFlags, HandleType, Intrinsic, Module, Op, Resource, ResourceClass, ResourceId};
+use hlslc_ir::{
+    Context, HandleFlags, HandleType, Intrinsic, Module, Op, Resource, ResourceClass, ResourceId, ResourceKind,
+};
 use hlslc_source::{Diagnostic, Diagnostics};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -14,10 +16,32 @@ pub struct Bindings {
     pub resource_heap: Binding,
     pub sampler_heap: Binding,
     pub counter_heap: Binding,
+    /// See [`mentioned_resources`].
+    pub mentioned: Vec<ResourceId>,
 }
 
 pub fn handle_type<'a>(cx: &'a Context, resource: &Resource) -> &'a HandleType {
     cx.types.as_handle(cx.types.without_arrays(resource.ty)).expect("a resource is made of handles")
+}
+
+/// The resources with a descriptor of their own that the code names, needed or not.
+pub fn mentioned_resources(module: &Module, options: &Options) -> Vec<ResourceId> {
+    let insts = module.functions.values().flat_map(|func| func.placed_insts().map(|value| func[value].op));
+    let mut mentioned: Vec<_> = insts.filter_map(|op| if let Op::Handle(id) = op { Some(id) } else { None }).collect();
+    mentioned.sort_unstable();
+    mentioned.dedup();
+    mentioned.retain(|&id| {
+        let Resource { ty, ref vulkan, .. } = module.cx.resources[id];
+        // Its type is valid only beside a capability that its uses ask for.
+        let is_scene = handle_type(&module.cx, &module.cx.resources[id]).kind == ResourceKind::AccelerationStructure;
+        let is_flattened = options.flatten_resource_arrays && module.cx.types.is_aggregate(ty);
+        !(is_scene
+            || is_flattened
+            || vulkan.push_constant
+            || vulkan.shader_record.is_some()
+            || vulkan.combined_image_sampler)
+    });
+    mentioned
 }
 
 /// Something that takes a binding.

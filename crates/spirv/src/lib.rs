@@ -33,11 +33,12 @@ pub fn compile(
     diagnostics: &mut Diagnostics,
     after_pass: Observer,
 ) -> Option<Vec<u32>> {
+    let mentioned = bindings::mentioned_resources(&module, options);
     hlslc_opt::optimize(&mut module, if options.optimize { 3 } else { 0 }, diagnostics, after_pass);
     if diagnostics.has_errors() {
         return None;
     }
-    let bindings = bindings::assign(&module, options, diagnostics);
+    let bindings = bindings::Bindings { mentioned, ..bindings::assign(&module, options, diagnostics) };
     let mut interface = interface::connect(&mut module, options, diagnostics);
     legalize::run(&mut module, &mut interface, options, diagnostics);
     after_pass("spirv-legalize", &module);

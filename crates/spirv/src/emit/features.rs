@@ -21,6 +21,11 @@ impl Features {
         self.capabilities.contains(&(capability as u32))
     }
 
+    pub fn includes(&self, other: &Features) -> bool {
+        other.capabilities.iter().all(|it| self.capabilities.contains(it))
+            && other.extensions.iter().all(|it| self.extensions.contains(it))
+    }
+
     /// Gives whether it is new, like the next.
     pub fn add_capability(&mut self, number: u32) -> bool {
         let is_new = !self.capabilities.contains(&number);
@@ -77,6 +82,7 @@ fn extension_of(capability: Capability) -> Option<(&'static str, u8)> {
         RayTracingNV => ("SPV_NV_ray_tracing", NEVER),
         ShaderEnqueueAMDX => ("SPV_AMDX_shader_enqueue", NEVER),
         RayQueryKHR => ("SPV_KHR_ray_query", NEVER),
+        CooperativeMatrixKHR => ("SPV_KHR_cooperative_matrix", NEVER),
         _ => return None,
     })
 }

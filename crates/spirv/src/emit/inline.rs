@@ -5,7 +5,9 @@
 use hlslc_ir::{
     Component, Const, Field, Inst, Intrinsic, Op, SpirvDecoration, SpirvOperand, SpirvType, Type, Value, spirv_form,
 };
-use spirv::{Capability, Op as Opcode};
+use rspirv::dr::Operand;
+use rspirv::grammar::INSTRUCTION_TABLE;
+use spirv::{Capability, ExecutionMode, Op as Opcode};
 
 use super::types::{Stored, literal};
 use super::writer::{Id, Words, text};
@@ -88,6 +90,10 @@ impl<'a> Emitter<'a> {
                     }
                     operands.extend(if by_id { self.values(&[operand]) } else { self.inline_literal(operand) });
                 }
+                let mode = operands.first().and_then(|&number| ExecutionMode::from_u32(number));
+                self.require_any(
+                    &mode.map(|mode| Operand::ExecutionMode(mode).required_capabilities()).unwrap_or_default(),
+                );
                 self.body.needs.modes.push((by_id, operands));
             }
             Intrinsic::SpirvInstruction => return self.inline_instruction(inst),
@@ -100,6 +106,17 @@ impl<'a> Emitter<'a> {
         match Capability::from_u32(number) {
             Some(known) => self.require(known),
             None => _ = self.features.add_capability(number),
+        }
+    }
+
+    /// Declares the first capability that a shader can have, unless the source has asked for one of them.
+    fn require_any(&mut self, choices: &[Capability]) {
+        let suits_shaders =
+            |choice: &&Capability| !matches!(choice, Capability::Kernel | Capability::Addresses | Capability::Matrix);
+        if let Some(&first) = choices.iter().find(suits_shaders)
+            && !choices.iter().any(|&choice| self.features.has(choice))
+        {
+            self.require(first);
         }
     }
 
@@ -124,6 +141,8 @@ impl<'a> Emitter<'a> {
             operands.extend([self.w.import(set), std::mem::replace(&mut opcode, Opcode::ExtInst as u32)]);
         } else if opcode > u16::MAX.into() {
             return Some(self.error(format!("{opcode} is too large for an opcode")));
+        } else if let Some(known) = INSTRUCTION_TABLE.lookup_opcode(opcode) {
+            self.require_any(known.capabilities);
         }
         for (&form, &operand) in forms.iter().zip(&inst.args[3..]) {
             match form {

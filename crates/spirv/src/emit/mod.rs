@@ -99,34 +99,9 @@ pub fn module(input: Input, options: &Options, sources: &SourceMap, diagnostics:
         diagnostics.error(Loc::NONE, "there is no entry point or exported function to compile");
         return Vec::new();
     };
-    let cx = &input.module.cx;
-    let mut emitter = Emitter {
-        input,
-        cx,
-        options,
-        sources,
-        diagnostics,
-        loc: Loc::NONE,
-        w: Writer::default(),
-        features: Default::default(),
-        value_types: vec![0; cx.types.count()],
-        constants: vec![0; cx.constant_count()],
-        stored_types: FxHashMap::default(),
-        globals: SecondaryMap::new(),
-        descriptors: Default::default(),
-        nodes: Default::default(),
-        mailboxes: FxHashMap::default(),
-        retyped: retyping::Retyped::find(input),
-        function_ids: SecondaryMap::new(),
-        needs: SecondaryMap::new(),
-        glsl: None,
-        has_memory_model: options.vulkan_memory_model || inline::asks_for_memory_model(input),
-        ray_locations: FxHashMap::default(),
-        func: &input.module.functions[structure.function],
-        structure,
-        stage: Stage::Library,
-        body: Default::default(),
-    };
+    let mut emitter = Emitter::new(input, structure, options, sources, diagnostics);
+    emitter.retyped = retyping::Retyped::find(input);
+    emitter.has_memory_model |= inline::asks_for_memory_model(input);
     emitter.require(Capability::Shader);
     emitter.describe_sources();
     for structure in input.functions {
@@ -134,10 +109,63 @@ pub fn module(input: Input, options: &Options, sources: &SourceMap, diagnostics:
     }
     input.functions.iter().for_each(|structure| emitter.function(structure));
     input.module.entry_points.iter().for_each(|entry| emitter.entry_point(entry));
+    emitter.declare_dead_resources();
     emitter.finish()
 }
 
-impl Emitter<'_> {
+impl<'a> Emitter<'a> {
+    fn new(
+        input: Input<'a>,
+        structure: &'a Structure,
+        options: &'a Options,
+        sources: &'a SourceMap,
+        diagnostics: &'a mut Diagnostics,
+    ) -> Self {
+        let cx = &input.module.cx;
+        Emitter {
+            input,
+            cx,
+            options,
+            sources,
+            diagnostics,
+            loc: Loc::NONE,
+            w: Writer::default(),
+            features: Default::default(),
+            value_types: vec![0; cx.types.count()],
+            constants: vec![0; cx.constant_count()],
+            stored_types: FxHashMap::default(),
+            globals: SecondaryMap::new(),
+            descriptors: Default::default(),
+            nodes: Default::default(),
+            mailboxes: FxHashMap::default(),
+            retyped: Default::default(),
+            function_ids: SecondaryMap::new(),
+            needs: SecondaryMap::new(),
+            glsl: None,
+            has_memory_model: options.vulkan_memory_model,
+            ray_locations: FxHashMap::default(),
+            func: &input.module.functions[structure.function],
+            structure,
+            stage: Stage::Library,
+            body: Default::default(),
+        }
+    }
+
+    /// An application may look for a resource whose uses only our optimiser finds dead, so each that the source
+    /// reaches is declared, unless that would ask more of the device. No entry point lists it.
+    fn declare_dead_resources(&mut self) {
+        for &resource in &self.input.bindings.mentioned {
+            if !self.descriptors.has(resource) {
+                let mut complaints = Diagnostics::default();
+                let mut trial = Emitter::new(self.input, self.structure, self.options, self.sources, &mut complaints);
+                trial.preserve(resource);
+                if self.features.includes(&trial.features) && !trial.diagnostics.has_errors() {
+                    self.preserve(resource);
+                }
+            }
+        }
+    }
+
     fn finish(mut self) -> Vec<u32> {
         let is_physical = self.features.has(Capability::PhysicalStorageBufferAddresses);
         let addressing = if is_physical { AddressingModel::PhysicalStorageBuffer64 } else { AddressingModel::Logical };

@@ -39,6 +39,12 @@ pub struct Declared {
     counter_heap: Option<(Variable, Id)>,
 }
 
+impl Declared {
+    pub fn has(&self, resource: ResourceId) -> bool {
+        self.variables.contains_key(&(Source::Declared(resource, None), View::Usual))
+    }
+}
+
 /// One descriptor: a variable, or an element of one.
 pub struct Descriptor<'a> {
     pub variable: Variable,

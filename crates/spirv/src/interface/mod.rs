@@ -163,9 +163,14 @@ impl<'a> Connector<'a> {
             // Merely declaring these makes a pixel shader run for each sample.
             let sets_rate = variable.system_value == Some(SystemValue::SampleIndex)
                 || variable.interpolation.contains(Interpolation::SAMPLE);
+            // The vertices of a primitive are declared whole, as DXC declares them.
             // A static that stands for a built-in belongs only to the entry points that use it.
             let is_static = variable.semantic.is_empty() && variable.indices.is_empty();
-            if space == AddressSpace::Output && !is_static || sets_rate || self.options.preserve_interface {
+            if space == AddressSpace::Output && !is_static
+                || sets_rate
+                || variable.rate == Rate::Vertex
+                || self.options.preserve_interface
+            {
                 self.interface.declared[self.entry.function].push(target);
             }
         }
