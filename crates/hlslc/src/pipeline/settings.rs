@@ -7,7 +7,6 @@ use hlslc_syntax::Version;
 
 const NEWEST_MODEL: ShaderModel = ShaderModel(9);
 
-#[expect(dead_code)]
 pub struct Settings<'a> {
     /// Without `-T`, and for a `rootsig_*` profile, a library of the newest model. LLVM IR brings its own.
     pub target: Target,
