@@ -4,12 +4,13 @@
 //! One whose address is handed on stays whole, and takes its [ABI type](crate::abi).
 
 use hlslc_ir::{
-    AddressSpace, Args, BinaryOp, Builder, Context, Field, FuncId, Function, Global, Inst, Intrinsic, Module, Op,
-    Passing, Stage, Step, Type, TypeData, Value,
+    AddressSpace, Args, BinaryOp, Builder, Context, Field, FuncId, Function, Global, Inst, Module, Op, Passing, Stage,
+    Step, Type, TypeData, Value,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::op_lower::is_on_query;
 use super::unused::remove_leftovers;
 use crate::build::Build;
 use crate::ops::DxOp;
@@ -54,9 +55,7 @@ pub fn legalize_memory(module: &mut Module, backend: &mut Backend) {
 fn accesses_first_operand(op: Op) -> bool {
     match op {
         Op::Load | Op::Store | Op::Atomic(_) | Op::CompareExchange => true,
-        Op::Intrinsic(intrinsic) => {
-            (Intrinsic::QueryAllocate..=Intrinsic::QueryObjectRayDirection).contains(&intrinsic)
-        }
+        Op::Intrinsic(intrinsic) => is_on_query(intrinsic),
         _ => false,
     }
 }

@@ -5,7 +5,7 @@ use hlslc_source::Diagnostics;
 
 use super::describe;
 use crate::program::Program;
-use crate::signature::{Element, Interface, InterpolationMode, Role, Table};
+use crate::signature::{Element, Interface, InterpolationMode, Point, Role, Table};
 
 const KIB: u32 = 1024;
 
@@ -131,7 +131,7 @@ impl Checker<'_> {
     fn outputs(&mut self) {
         let outputs = self.interface.tables.iter().flatten().filter(|element| !element.point.is_input());
         for element in outputs.filter(|element| !matches!(element.role, Role::Arbitrary | Role::Target)) {
-            if element.used != element.column_mask() && self.entry.stage != Stage::Mesh {
+            if element.used != element.column_mask() && element.point != Point::MeshPrimitiveOut {
                 self.diagnostics.error(element.loc, format!("not all components of `{}` are written", element.name));
             }
         }

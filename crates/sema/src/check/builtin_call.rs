@@ -96,7 +96,10 @@ impl<'a> Checker<'a, '_> {
             }
             lowering => lowering == Lowering::Special(Special::Consume),
         };
-        if builtin.name != "DispatchMesh" && builtin.name != "CallShader" {
+        if matches!(
+            builtin.lowering,
+            Lowering::Named(Intrinsic::TraceRay | Intrinsic::ObjectTrace | Intrinsic::ObjectInvoke)
+        ) {
             let payload = builtin.params.iter().zip(&args).find(|(param, _)| param.name == "payload");
             payload.into_iter().for_each(|(_, payload)| self.note_traced_payload(payload));
         }

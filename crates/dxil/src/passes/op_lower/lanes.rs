@@ -179,16 +179,9 @@ impl Lowering<'_, '_> {
             return Some(self.call(b, DxOp::Barrier, Type::VOID, &[mode]));
         }
         Some(match intrinsic {
-            Discard => {
-                if let Some(variable) = self.is_helper {
-                    let before = b.load(Type::BOOL, variable);
-                    let after = b.binary(BinaryOp::Or, before, args[0]);
-                    b.store(variable, after);
-                }
-                self.call(b, DxOp::Discard, Type::VOID, args)
-            }
+            Discard => self.call(b, DxOp::Discard, Type::VOID, args),
             IsHelperLane if b.cx.target.model.0 >= 6 => self.call(b, DxOp::IsHelperLane, Type::BOOL, &[]),
-            IsHelperLane => self.is_helper.map_or(b.cx.bool(false), |variable| b.load(Type::BOOL, variable)),
+            IsHelperLane => b.cx.bool(false),
             EmitVertex | EndPrimitive => {
                 let stream = b.i8(b.cx.as_u32(args[0])?);
                 self.call(

@@ -6,13 +6,15 @@ mod buffers;
 mod handles;
 mod lanes;
 mod rays;
+mod state;
 mod textures;
 
-use hlslc_ir::{Builder, Context, FuncId, Function, Intrinsic, Module, Op, ResourceId, Stage, Type, Value};
+use hlslc_ir::{Builder, Context, FuncId, Function, Module, Op, ResourceId, Stage, Type, Value};
 use hlslc_source::Diagnostic;
 pub use lanes::works_by_lane;
 pub use rays::pointee_type;
 use rustc_hash::{FxHashMap, FxHashSet};
+pub use state::is_on_query;
 
 use super::unused::remove_leftovers;
 use crate::bindings::{Bindings, counted_handles};
@@ -35,17 +37,12 @@ pub fn lower_operations(module: &mut Module, backend: &mut Backend) {
     for function in defined_functions(module) {
         let stage = stage_of(module, function);
         let (cx, func) = (&mut module.cx, &mut module.functions[function]);
-        let (fixed_handles, leave_loop, is_helper, has_locals) = Default::default();
-        let (used, counted) = (used_lanes(cx, func), counted_handles(func).collect());
-        let mut pass =
-            Lowering { backend, function, stage, used, counted, fixed_handles, leave_loop, is_helper, has_locals };
-        pass.track_helper_lanes(cx, func);
+        let (used, counted, fixed_handles, leave_loop) = Default::default();
+        let mut pass = Lowering { backend, function, stage, used, counted, fixed_handles, leave_loop };
+        pass.lower_state(cx, func);
+        (pass.used, pass.counted) = (used_lanes(cx, func), counted_handles(func).collect());
         Builder::rewrite(cx, func, |b, value| pass.visit(b, value));
         remove_leftovers(cx, func, |_, value| pass.used.get(value.index()).is_none_or(|&lanes| lanes != 0));
-        if pass.has_locals {
-            hlslc_opt::promote(cx, func);
-            hlslc_opt::remove_dead_code(cx, func);
-        }
     }
 }
 
@@ -90,10 +87,6 @@ struct Lowering<'a, 'b> {
     /// The handles with a constant index, which are made once, in the entry block.
     fixed_handles: FxHashMap<(ResourceId, Value), Value>,
     leave_loop: Option<Value>,
-    /// The variable that stands in for `IsHelperLane` before shader model 6.6.
-    is_helper: Option<Value>,
-    /// Whether variables were made or freed that can be values.
-    has_locals: bool,
 }
 
 impl Lowering<'_, '_> {
@@ -157,20 +150,5 @@ impl Lowering<'_, '_> {
         let value = build(self, b);
         b.block = block;
         value
-    }
-
-    /// Before shader model 6.6 a helper lane is one that covers no sample, or has been discarded.
-    fn track_helper_lanes(&mut self, cx: &mut Context, func: &mut Function) {
-        let asks = |value: Value| func[value].op == Op::Intrinsic(Intrinsic::IsHelperLane);
-        if cx.target.model.0 < 6 && self.stage == Stage::Pixel && func.placed_insts().any(asks) {
-            let rest = std::mem::take(&mut func[Function::ENTRY].insts);
-            let b = &mut Builder::new(cx, func, Function::ENTRY);
-            let (variable, coverage) = (b.alloca(Type::BOOL), self.call(b, DxOp::Coverage, Type::I32, &[]));
-            let is_covered = b.is_nonzero(coverage);
-            let is_helper = b.not(is_covered);
-            b.store(variable, is_helper);
-            func[Function::ENTRY].insts.extend(rest);
-            (self.is_helper, self.has_locals) = (Some(variable), true);
-        }
     }
 }

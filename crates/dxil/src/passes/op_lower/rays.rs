@@ -85,15 +85,6 @@ pub fn pointee_type(cx: &hlslc_ir::Context, func: &hlslc_ir::Function, pointer: 
 
 impl Lowering<'_, '_> {
     pub(super) fn ray(&mut self, b: &mut Builder, intrinsic: Intrinsic, ty: Type, args: &[Value]) -> Option<Value> {
-        // A query is a number, which its variable holds from here on.
-        if let (QueryAllocate, &[query, ray_flags, query_flags]) = (intrinsic, args) {
-            let number = match b.cx.is_zero(query_flags) {
-                true => self.call(b, DxOp::AllocateRayQuery, Type::VOID, &[ray_flags]),
-                false => self.call(b, DxOp::AllocateRayQuery2, Type::VOID, &[ray_flags, query_flags]),
-            };
-            self.has_locals = true;
-            return Some(b.store(query, number));
-        }
         if let (ReorderThread, &[hit, hint, bits]) = (intrinsic, args) {
             let hit = if b.cx.is_undef(hit) { self.call(b, DxOp::HitObjectMakeNop, Type::VOID, &[]) } else { hit };
             let [hint, bits] = [hint, bits].map(|operand| if b.cx.is_undef(operand) { b.u32(0) } else { operand });
@@ -107,7 +98,6 @@ impl Lowering<'_, '_> {
         let mut operands = Args::new();
         for &arg in args {
             match b.cx.types[b.type_of(arg)] {
-                TypeData::Pointer(_) if intrinsic > QueryAllocate => operands.push(b.load(Type::I32, arg)),
                 TypeData::Pointer(_) => {
                     overload = pointee_type(b.cx, b.func, arg)?;
                     if b.cx.types.as_struct(overload).is_none() {

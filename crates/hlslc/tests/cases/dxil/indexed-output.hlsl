@@ -1,4 +1,4 @@
-// hlslc -T ms_6_5 | br | icmp | store
+// hlslc -T ms_6_5 | br | icmp | i32 171, i32 0
 
 struct Vertex { float2 uv : UV; float4 position : SV_Position; };
 
@@ -6,4 +6,5 @@ struct Vertex { float2 uv : UV; float4 position : SV_Position; };
 void main(uint id : SV_GroupIndex, out vertices Vertex ends[2], out indices uint2 lines[1]) {
     SetMeshOutputCounts(2, 1);
     ends[0].uv[id] = 1;
+    ends[0].position = 0;
 }
