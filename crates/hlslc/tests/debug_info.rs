@@ -23,6 +23,20 @@ fn the_code_is_the_same() {
     assert_ne!(compile("-Zi -Zss").hash, plain.hash);
 }
 
+/// LLVM 3.7 cannot read a reference to a string that comes later.
+#[test]
+fn strings_come_before_their_uses() {
+    let module = hlslc_bitcode::load(&compile("-Zi -Qembed_debug").object).unwrap();
+    let subprograms = module.view(module.named("llvm.dbg.cu")[0]).field("subprograms");
+    assert_eq!(
+        subprograms.operands().map(|node| node.field("name").str()).collect::<Vec<_>>(),
+        ["main", "wave", "shade"]
+    );
+    for node in subprograms.operands() {
+        assert!(node.field("name").id.unwrap().index() < node.id.unwrap().index());
+    }
+}
+
 #[test]
 fn the_container_names_its_pdb() {
     let output = compile("-Zs -Fd shade.pdb");

@@ -1,6 +1,6 @@
 //! Debug information: a line table with inlined scopes, and the sources. No instruction is added for it.
 
-use hlslc_bitcode::{self as bc, DebugKind, DebugLoc, MdId};
+use hlslc_bitcode::{self as bc, DebugKind, DebugLoc, MdId, Metadata};
 use hlslc_ir::{FuncId, InlineSite, InlineSiteId};
 use hlslc_source::Loc;
 use rustc_hash::FxHashMap;
@@ -20,8 +20,7 @@ pub struct Scopes<'a> {
     files: FxHashMap<&'a str, MdId>,
     /// Each with its file.
     subprograms: FxHashMap<FuncId, (MdId, MdId)>,
-    /// In the order of their first uses, each with its line.
-    subprogram_list: Vec<(FuncId, u32)>,
+    subprogram_list: Vec<MdId>,
     /// By the function that the chain of calls starts in, and the site.
     sites: FxHashMap<(FuncId, InlineSiteId), MdId>,
     last: Option<(Loc, InlineSiteId, Option<DebugLoc>)>,
@@ -108,27 +107,20 @@ impl<'a> Emitter<'a> {
         Some(DebugLoc { line: position.line, column, scope, inlined_at })
     }
 
-    /// The node is defined last: what it shares with other metadata would otherwise be numbered differently, and the
-    /// module without debug information would have another hash.
     fn subprogram(&mut self, scopes: &mut Scopes<'a>, id: FuncId) -> (MdId, MdId) {
         if let Some(&known) = scopes.subprograms.get(&id) {
             return known;
         }
-        let position = scopes.info.sources.position(self.program.module.functions[id].loc);
+        let (func, m) = (&self.program.module.functions[id], &mut self.module);
+        let position = scopes.info.sources.position(func.loc);
         let (file, line) = position.map_or((scopes.main_file(), 0), |position| (position.name, position.line));
-        let (node, file) = (self.module.reserve_metadata(), scopes.file(&mut self.module, file));
-        scopes.subprogram_list.push((id, line));
-        *scopes.subprograms.entry(id).or_insert((node, file))
-    }
-
-    fn define_subprogram(&mut self, scopes: &Scopes, id: FuncId, line: u32) -> MdId {
-        let (func, function) = (&self.program.module.functions[id], self.function_node(id));
-        let (m, (node, file)) = (&mut self.module, scopes.subprograms[&id]);
-        let signature = m.md_node([None]);
+        let (file, signature) = (scopes.file(m, file), m.md_node([None]));
+        let function = self.functions[id].map(|function| unshared(m, Metadata::Value(bc::Value::Function(function))));
+        let mut string = |text: &str| unshared(m, Metadata::String(text.as_bytes().into()));
         let fields = [
             ("scope", file.into()),
-            ("name", m.md_string(&func.name).into()),
-            ("linkageName", func.mangled_name.as_ref().map(|name| m.md_string(name)).into()),
+            ("name", string(&func.name).into()),
+            ("linkageName", func.mangled_name.as_deref().map(string).into()),
             ("file", file.into()),
             ("line", line.into()),
             ("type", m.debug_node(DebugKind::SubroutineType, &[("types", signature.into())]).into()),
@@ -137,13 +129,12 @@ impl<'a> Emitter<'a> {
             ("flags", FLAG_PROTOTYPED.into()),
             ("function", function.into()),
         ];
-        m.define_metadata(node, DebugKind::Subprogram.node(false, &fields));
-        node
+        let node = m.debug_node(DebugKind::Subprogram, &fields);
+        scopes.subprogram_list.push(node);
+        *scopes.subprograms.entry(id).or_insert((node, file))
     }
 
     pub(super) fn finish_debug_info(&mut self, mut scopes: Scopes<'a>) {
-        let subprograms: Vec<_> =
-            scopes.subprogram_list.iter().map(|&(id, line)| self.define_subprogram(&scopes, id, line)).collect();
         let (m, info, main_file) = (&mut self.module, scopes.info, scopes.main_file());
         let nothing = m.md_node::<MdId>([]);
         let fields = [
@@ -152,7 +143,7 @@ impl<'a> Emitter<'a> {
             ("producer", m.md_string(super::PRODUCER).into()),
             ("emissionKind", FULL_DEBUG.into()),
             ("enums", nothing.into()),
-            ("subprograms", m.md_node(subprograms).into()),
+            ("subprograms", m.md_node(scopes.subprogram_list).into()),
         ];
         let unit = m.add_metadata(DebugKind::CompileUnit.node(true, &fields));
         m.add_named_metadata("llvm.dbg.cu", &[unit]);
@@ -173,6 +164,14 @@ impl<'a> Emitter<'a> {
             m.add_named_metadata(&format!("dx.source.{name}"), &[node]);
         }
     }
+}
+
+/// Metadata is written in the order in which it is made. Were the rest of the module to share this, its order, and so
+/// its hash, would depend on debug information.
+fn unshared(module: &mut bc::Module, metadata: Metadata) -> MdId {
+    let id = module.reserve_metadata();
+    module.define_metadata(id, metadata);
+    id
 }
 
 fn strings<'s>(module: &mut bc::Module, texts: impl IntoIterator<Item = &'s str>) -> MdId {
