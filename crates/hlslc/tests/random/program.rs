@@ -154,8 +154,8 @@ impl Generator {
 
     /// Makes most of the newest variables count. The others are dead code.
     fn keep_from(&mut self, first: usize) {
-        for Variable { name, ty, .. } in self.scope[first..].to_vec() {
-            let mut scalars = ty.scalars(&name);
+        for position in first..self.scope.len() {
+            let mut scalars = self.scope[position].ty.scalars(&self.scope[position].name);
             scalars.retain(|_| !self.one_in(4));
             self.line(scalars.iter().map(|scalar| format!("keep({scalar}); ")).collect::<String>());
         }
