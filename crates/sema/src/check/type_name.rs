@@ -254,8 +254,11 @@ impl<'a> Checker<'a, '_> {
                 return None;
             }
         }
-        // As in DXC, a buffer of bare matrices has the default order, whatever its argument says.
-        object.element.modifiers -= Modifiers::CONST | Modifiers::MATRIX_ORDER;
+        object.element.modifiers -= Modifiers::CONST;
+        // As in DXC, a Direct3D buffer of bare matrices has the default order, whatever its argument says.
+        if !self.options.target.is_spirv() {
+            object.element.modifiers -= Modifiers::MATRIX_ORDER;
+        }
         if let Some(problem) = self.element_problem(class.params, &object, loc) {
             self.error(loc, format!("`{}` cannot hold `{}`: {problem}", class.name, self.describe(object.element.ty)));
             return None;

@@ -183,11 +183,22 @@ impl Emitter<'_> {
             if !field.name.is_empty() {
                 self.w.names.push(Opcode::MemberName, &[&[id, member], &text(&field.name)]);
             }
+            if let Some((offset, rules)) = field.offset.zip(stored.rules) {
+                self.check_offset(field, offset, rules);
+            }
             if let Some(offsets) = &offsets {
                 self.place_member(id, member, offsets[index], stored.member(field));
             }
         }
         id
+    }
+
+    fn check_offset(&mut self, field: &Field, offset: u32, rules: Rules) {
+        let is_packed = rules == Rules::CBuffer || self.is_short_vector(field.ty);
+        let align = if is_packed { Rules::Scalar } else { rules }.field_layout(self.cx, field).align;
+        if !offset.is_multiple_of(align) {
+            self.error(format!("`{}` is at offset {offset}, and Vulkan needs a multiple of {align}", field.name));
+        }
     }
 
     pub fn place_member(&mut self, record: Id, member: u32, offset: u32, stored: Stored) {

@@ -4,6 +4,7 @@
 // hlslc -spirv -T vs_6_0 -E semantics
 // hlslc -spirv -T vs_6_0 -E locations
 // hlslc -spirv -T ps_6_0 -E waves -fvk-bind-register t1 0 0 0
+// hlslc -spirv -T ps_6_0 -E offsets
 
 Texture2D picture : register(t0);
 
@@ -12,3 +13,7 @@ float views(uint view : SV_ViewID) : SV_Target { return view; }
 float derivatives(float x : X) : X { return ddx(x); }
 float semantics() : SV_Depth { return 0; }
 void locations([[vk::location(1)]] float2x2 a : A, [[vk::location(2)]] float b : B) {}
+
+struct Skewed { float first; [[vk::offset(8)]] float rest[2]; };
+ConstantBuffer<Skewed> skewed;
+float offsets() : SV_Target { return skewed.first; }
