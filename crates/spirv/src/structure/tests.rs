@@ -21,10 +21,10 @@ fn random_edges(random: &mut Random) -> Vec<Vec<Block>> {
     let mut func = Function::new("".into(), Loc::NONE, Type::VOID, Vec::new());
     let mut edges = vec![Vec::new(); count];
     (1..count).for_each(|_| _ = func.add_block());
-    for from in 0..count - 1 {
+    for (from, own) in edges[..count - 1].iter_mut().enumerate() {
         let fan_out = if from == 0 { 1 } else { [1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 4, 5, 0][random.below(13)] };
-        edges[from] = (0..fan_out).map(|_| Block::new((from + 1 + random.below(reach)).min(count - 1))).collect();
-        let targets = edges[from].clone().into();
+        *own = (0..fan_out).map(|_| Block::new((from + 1 + random.below(reach)).min(count - 1))).collect();
+        let targets = own.as_slice().into();
         func.terminate(Block::new(from), Terminator::Switch { value: Value::from_inst(0), cases: [].into(), targets });
     }
     let dominators = Dominators::new(&func);
