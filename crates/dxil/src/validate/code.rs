@@ -246,13 +246,14 @@ impl Checker<'_> {
 
     fn mesh_outputs(&mut self, dominators: &Dominators) {
         use DxOp::{EmitIndices, SetMeshOutputCounts, StorePrimitiveOutput, StoreVertexOutput};
-        let mut counted = None;
+        // The validator looks at blocks alone, so within one the order is free.
+        let counted = self.calls(&[SetMeshOutputCounts]).first().copied();
         for (block, call) in self.calls(&[SetMeshOutputCounts, EmitIndices, StoreVertexOutput, StorePrimitiveOutput]) {
             let inst = &self.func[call];
             let problem = match as_dx_op(self.cx, inst) {
-                Some((SetMeshOutputCounts, _)) if counted.replace(block).is_none() => continue,
+                Some((SetMeshOutputCounts, _)) if counted == Some((block, call)) => continue,
                 Some((SetMeshOutputCounts, _)) => "`SetMeshOutputCounts` may only be called once",
-                _ if counted.is_some_and(|counted| dominators.dominates(counted, block)) => continue,
+                _ if counted.is_some_and(|(counted, _)| dominators.dominates(counted, block)) => continue,
                 _ => "`SetMeshOutputCounts` must be called on every path before an output is written",
             };
             return self.report(inst, problem.into());
