@@ -176,7 +176,7 @@ fn assign_registers(cx: &Context, list: &mut [Binding], unused: &[Binding], spac
     }
     for binding in list.iter_mut().filter(|binding| cx.resources[binding.resource].register.is_none()) {
         let resource = &cx.resources[binding.resource];
-        binding.space = resource.space.unwrap_or(space);
+        binding.space = if binding.space == OPEN { space } else { binding.space };
         let space = spaces.entry((binding.class, binding.space)).or_default();
         let Some(lower) = space.find(binding.count) else {
             let message = format!("no register is left for `{}` in space {}", resource.name, binding.space);
