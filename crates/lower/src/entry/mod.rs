@@ -62,6 +62,8 @@ impl<'a> Unit<'a, '_> {
         let function = &self.program.functions[id];
         let mut entry = EntryPoint::new(name.into(), function.name.loc, stage, self.functions.next_key());
         let errors_before = self.diagnostics.error_count();
+        let patch_attribute = function.decorations.attributes.get(AttributeKind::PatchConstantFunction).filter(|_| stage == Stage::Hull);
+        let patch = patch_attribute.and_then(|attribute| Some((attribute, self.patch_constant_function(attribute)?)));
         self.apply_attributes(&mut entry, function);
         if stage == Stage::Node {
             self.describe_node(cx, &mut entry, function);
@@ -73,10 +75,7 @@ impl<'a> Unit<'a, '_> {
             entry.tessellation.as_ref().and_then(|tessellation| Some(tessellation.hull.as_ref()?.partitioning));
         let mut wrapper = Wrapper::new(entry);
         wrapper.entry.function = self.wrap(cx, &mut wrapper, id, name, Phase::Main);
-        if let Some(attribute) =
-            function.decorations.attributes.get(AttributeKind::PatchConstantFunction).filter(|_| stage == Stage::Hull)
-        {
-            let patch_function = self.patch_constant_function(attribute)?;
+        if let Some((attribute, patch_function)) = patch {
             if self.lowered.contains_key(&patch_function) && cx.target.stage != Stage::Library {
                 self.diagnostics.error(
                     function.name.loc,

@@ -50,6 +50,10 @@ const TESSELLATOR_OUTPUTS: &[(&str, TessellatorOutput)] = &[
 impl Unit<'_, '_> {
     pub(super) fn apply_attributes(&mut self, entry: &mut EntryPoint, function: &Function) -> Option<()> {
         let (attributes, stage) = (function.decorations.attributes, entry.stage);
+        if let Some(shader) = attributes.get(Kind::Shader).filter(|&shader| self.stage_of(shader).is_some_and(|declared| declared != stage)) {
+            self.diagnostics.error(shader.loc, format!("the function is compiled as a {} shader", stage.name()));
+            return None;
+        }
         for &(kind, stages, is_needed) in RULES {
             match (attributes.get(kind), stages.contains(&stage)) {
                 // That depends on how the node is launched.
@@ -65,11 +69,6 @@ impl Unit<'_, '_> {
                     );
                 }
                 _ => {}
-            }
-        }
-        for shader in attributes.0.iter().filter(|attribute| attribute.kind == Kind::Shader) {
-            if self.stage_of(shader).is_some_and(|declared| declared != stage) {
-                self.diagnostics.error(shader.loc, format!("the function is compiled as a {} shader", stage.name()));
             }
         }
         let own_root_signature = attributes.get(Kind::RootSignature).map(|text| (text.text().into(), text.loc));

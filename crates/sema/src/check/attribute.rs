@@ -106,7 +106,10 @@ impl<'a> Checker<'a, '_> {
         let mut all = Decorations { attributes, ..*Decorations::NONE };
         for &annotation in annotations {
             match annotation {
-                Annotation::Semantic(name) => all.semantic = Some(name),
+                Annotation::Semantic(name) => {
+ self.check_semantic(name);
+ all.semantic = Some(name);
+ }
                 Annotation::Register(register) => self.add_register(&mut all, register),
                 Annotation::PackOffset(offset, loc) => {
                     if self.block.is_none()
@@ -124,6 +127,14 @@ impl<'a> Checker<'a, '_> {
             }
         }
         self.alloc(all)
+    }
+
+    fn check_semantic(&mut self, semantic: ast::Name) {
+        const TARGET: &str = "SV_Target";
+        let Some((name, index)) = self.text(semantic.symbol).split_at_checked(TARGET.len()) else { return };
+        if name.eq_ignore_ascii_case(TARGET) && index.parse().is_ok_and(|index: u64| index > 7) {
+            self.error(semantic.loc, "there are only the render targets `SV_Target0` to `SV_Target7`");
+        }
     }
 
     fn add_register(&mut self, all: &mut Decorations<'a>, register: Register) {

@@ -103,6 +103,9 @@ impl<'a> Checker<'a, '_> {
             let payload = builtin.params.iter().zip(&args).find(|(param, _)| param.name == "payload");
             payload.into_iter().for_each(|(_, payload)| self.note_traced_payload(payload));
         }
+        if builtin.name.starts_with("dx::") && self.options.target.model.0 < 9 {
+            self.warn("hlsl-availability", loc, format!("`{}` needs shader model 6.9", builtin.name));
+        }
         self.side_effects += u32::from(writes);
         self.complete(found.result, loc);
         let call = BuiltinCall { builtin, object: call.object.unwrap_or(absent), args: self.slice(&args) };

@@ -1,6 +1,6 @@
 //! Function declarations and bodies.
 
-use hlslc_source::Loc;
+use hlslc_source::{Diagnostic, Loc};
 use hlslc_syntax::ast::{self, Modifiers};
 use hlslc_syntax::{Version, symbols};
 use smallvec::SmallVec;
@@ -69,6 +69,13 @@ impl<'a> Checker<'a, '_> {
         );
         let params: SmallVec<[_; 8]> = written.params.iter().map(|param| self.parameter(param)).collect();
         let attributes = self.attributes(written.attributes, Subject::Function);
+        let mut stages = attributes.0.iter().filter(|attribute| attribute.kind == crate::attributes::AttributeKind::Shader);
+        if let Some(first) = stages.next()
+            && let Some(other) = stages.find(|other| other.text() != first.text())
+        {
+            let error = Diagnostic::error(first.loc, format!("a function cannot be both a {} and a {} shader", first.text(), other.text()));
+            self.report(error.label(other.loc, "the other stage"));
+        }
         let decorations = self.decorations(attributes, written.annotations);
         let owner = if let ScopeKind::Record(record) = self.scopes.owner() { Some(record) } else { None };
         if self.text(name.symbol).starts_with("operator") {

@@ -258,12 +258,22 @@ impl<'a> Checker<'a, '_> {
         // As in DXC, a Direct3D buffer of bare matrices has the default order, whatever its argument says.
         if !self.options.target.is_spirv() {
             object.element.modifiers -= Modifiers::MATRIX_ORDER;
+        if class.kind == crate::types::ObjectKind::RayQuery {
+            self.check_query_flags(object.constants, loc);
         }
         if let Some(problem) = self.element_problem(class.params, &object, loc) {
             self.error(loc, format!("`{}` cannot hold `{}`: {problem}", class.name, self.describe(object.element.ty)));
             return None;
         }
         Some(self.object_type(object))
+    }
+
+    fn check_query_flags(&mut self, [ray_flags, query_flags]: [u32; 2], loc: Loc) {
+        const FORCE_OMM_2_STATE: u32 = 0x400;
+        const ALLOW_OPACITY_MICROMAPS: u32 = 1;
+        if ray_flags & FORCE_OMM_2_STATE != 0 && query_flags & ALLOW_OPACITY_MICROMAPS == 0 {
+            self.warn("hlsl-rayquery-flags", loc, "`RAY_FLAG_FORCE_OMM_2_STATE` needs `RAYQUERY_FLAG_ALLOW_OPACITY_MICROMAPS`");
+        }
     }
 
     fn element_problem(&mut self, params: Params, object: &Object, loc: Loc) -> Option<&'static str> {
