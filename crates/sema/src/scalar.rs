@@ -107,7 +107,9 @@ impl Scalar {
         match (self, other) {
             _ if self == other => self,
             (LiteralInt | LiteralFloat, LiteralInt | LiteralFloat) => LiteralFloat,
-            (Half, other) | (other, Half) if other.is_min_precision() || other.is_integer() && !other.is_literal() => Float,
+            (Half, other) | (other, Half) if other.is_min_precision() || other.is_integer() && !other.is_literal() => {
+                Float
+            }
             (float, integer) | (integer, float) if float.is_float() && !integer.is_float() => float.concrete(),
             (Bool, firm) | (firm, Bool) => firm.concrete(),
             (literal, firm) | (firm, literal) if literal.is_literal() => firm,

@@ -62,7 +62,8 @@ impl<'a> Unit<'a, '_> {
         let function = &self.program.functions[id];
         let mut entry = EntryPoint::new(name.into(), function.name.loc, stage, self.functions.next_key());
         let errors_before = self.diagnostics.error_count();
-        let patch_attribute = function.decorations.attributes.get(AttributeKind::PatchConstantFunction).filter(|_| stage == Stage::Hull);
+        let patch_attribute =
+            function.decorations.attributes.get(AttributeKind::PatchConstantFunction).filter(|_| stage == Stage::Hull);
         let patch = patch_attribute.and_then(|attribute| Some((attribute, self.patch_constant_function(attribute)?)));
         self.apply_attributes(&mut entry, function);
         if stage == Stage::Node {

@@ -50,7 +50,10 @@ const TESSELLATOR_OUTPUTS: &[(&str, TessellatorOutput)] = &[
 impl Unit<'_, '_> {
     pub(super) fn apply_attributes(&mut self, entry: &mut EntryPoint, function: &Function) -> Option<()> {
         let (attributes, stage) = (function.decorations.attributes, entry.stage);
-        if let Some(shader) = attributes.get(Kind::Shader).filter(|&shader| self.stage_of(shader).is_some_and(|declared| declared != stage)) {
+        if let Some(shader) = attributes
+            .get(Kind::Shader)
+            .filter(|&shader| self.stage_of(shader).is_some_and(|declared| declared != stage))
+        {
             self.diagnostics.error(shader.loc, format!("the function is compiled as a {} shader", stage.name()));
             return None;
         }

@@ -107,9 +107,9 @@ impl<'a> Checker<'a, '_> {
         for &annotation in annotations {
             match annotation {
                 Annotation::Semantic(name) => {
- self.check_semantic(name);
- all.semantic = Some(name);
- }
+                    self.check_semantic(name);
+                    all.semantic = Some(name);
+                }
                 Annotation::Register(register) => self.add_register(&mut all, register),
                 Annotation::PackOffset(offset, loc) => {
                     if self.block.is_none()

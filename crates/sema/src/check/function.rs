@@ -69,11 +69,15 @@ impl<'a> Checker<'a, '_> {
         );
         let params: SmallVec<[_; 8]> = written.params.iter().map(|param| self.parameter(param)).collect();
         let attributes = self.attributes(written.attributes, Subject::Function);
-        let mut stages = attributes.0.iter().filter(|attribute| attribute.kind == crate::attributes::AttributeKind::Shader);
+        let mut stages =
+            attributes.0.iter().filter(|attribute| attribute.kind == crate::attributes::AttributeKind::Shader);
         if let Some(first) = stages.next()
             && let Some(other) = stages.find(|other| other.text() != first.text())
         {
-            let error = Diagnostic::error(first.loc, format!("a function cannot be both a {} and a {} shader", first.text(), other.text()));
+            let error = Diagnostic::error(
+                first.loc,
+                format!("a function cannot be both a {} and a {} shader", first.text(), other.text()),
+            );
             self.report(error.label(other.loc, "the other stage"));
         }
         let decorations = self.decorations(attributes, written.annotations);

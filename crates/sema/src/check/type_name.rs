@@ -272,7 +272,11 @@ impl<'a> Checker<'a, '_> {
         const FORCE_OMM_2_STATE: u32 = 0x400;
         const ALLOW_OPACITY_MICROMAPS: u32 = 1;
         if ray_flags & FORCE_OMM_2_STATE != 0 && query_flags & ALLOW_OPACITY_MICROMAPS == 0 {
-            self.warn("hlsl-rayquery-flags", loc, "`RAY_FLAG_FORCE_OMM_2_STATE` needs `RAYQUERY_FLAG_ALLOW_OPACITY_MICROMAPS`");
+            self.warn(
+                "hlsl-rayquery-flags",
+                loc,
+                "`RAY_FLAG_FORCE_OMM_2_STATE` needs `RAYQUERY_FLAG_ALLOW_OPACITY_MICROMAPS`",
+            );
         }
     }
 

@@ -454,7 +454,11 @@ impl<'a> Parser<'a, '_> {
         if let Some(name) = name {
             self.kinds.declare(name.symbol, NameKind::TYPE);
         }
-        let underlying = if self.ahead(1).kind != TokenKind::Number && self.eat(TokenKind::Colon) { Some(self.type_name(Modifiers::empty())?) } else { None };
+        let underlying = if self.ahead(1).kind != TokenKind::Number && self.eat(TokenKind::Colon) {
+            Some(self.type_name(Modifiers::empty())?)
+        } else {
+            None
+        };
         let mut enumerators = None;
         if self.eat(TokenKind::LBrace) {
             let mut list = Vec::new();
