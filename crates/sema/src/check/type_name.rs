@@ -258,6 +258,7 @@ impl<'a> Checker<'a, '_> {
         // As in DXC, a Direct3D buffer of bare matrices has the default order, whatever its argument says.
         if !self.options.target.is_spirv() {
             object.element.modifiers -= Modifiers::MATRIX_ORDER;
+        }
         if class.kind == crate::types::ObjectKind::RayQuery {
             self.check_query_flags(object.constants, loc);
         }

@@ -130,7 +130,7 @@ impl<'a> Parser<'a, '_> {
         if self.at(TokenKind::Less) {
             self.ignore_effect(self.peek().loc)?;
             let mut is_between_items = true;
-            while !self.at(TokenKind::End) && !(is_between_items && self.eat(TokenKind::Greater)) {
+            while !(self.at(TokenKind::End) || is_between_items && self.eat(TokenKind::Greater)) {
                 is_between_items = matches!(self.advance().kind, TokenKind::Less | TokenKind::Semicolon);
             }
         }

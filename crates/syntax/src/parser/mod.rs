@@ -236,7 +236,7 @@ impl<'a> Parser<'a, '_> {
         let mut open: i32 = self.tokens[start..self.position].iter().map(brace).sum();
         let is_for = self.tokens[start].symbol == symbols::FOR;
         self.in_template_args = false;
-        while !self.at(TokenKind::End) && !(self.at(TokenKind::RBrace) && open <= 0 && self.position > start) {
+        while !(self.at(TokenKind::End) || self.at(TokenKind::RBrace) && open <= 0 && self.position > start) {
             let token = self.advance();
             open += brace(&token);
             let ends = token.kind == TokenKind::RBrace || token.kind == TokenKind::Semicolon && !is_for;
