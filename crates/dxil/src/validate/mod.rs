@@ -90,5 +90,9 @@ pub fn with_calls(cx: &Context, diagnostic: Diagnostic, site: InlineSiteId) -> D
     const MOST_CALLS: usize = 4;
     let site_of = |id: InlineSiteId| cx.inline_sites.get((id.0 as usize).checked_sub(1)?);
     let sites = std::iter::successors(site_of(site), |site| site_of(site.parent));
-    sites.take(MOST_CALLS).fold(diagnostic, |diagnostic, site| diagnostic.label(site.call, "called here"))
+    // The outermost call is the entry point's wrapper, which users did not write.
+    sites
+        .filter(|site| site.parent != InlineSiteId::NONE)
+        .take(MOST_CALLS)
+        .fold(diagnostic, |diagnostic, site| diagnostic.label(site.call, "called here"))
 }

@@ -364,7 +364,7 @@ impl<'a> Checker<'a, '_> {
         }
         let mut slots = smallvec![if takes_level { Slot::In(Type::UINT) } else { Slot::Skipped }];
         for (index, arg) in args.iter().enumerate() {
-            if !arg.ty.shape().is_some_and(|shape| shape.count() == 1) {
+            if arg.ty.shape().is_none_or(|shape| shape.count() != 1) {
                 return Err(Misfit::Argument(index, Some(Type::UINT)));
             }
             if index > 0 || !takes_level {
