@@ -125,6 +125,14 @@ impl<'a> Checker<'a, '_> {
         let name = declarator.name;
         let (storage, decorations) = (self.storage(ty, name.loc), self.decorations(attributes, declarator.annotations));
         let is_local = self.scopes.is_local();
+        let decorating =
+            [AttributeKind::VkExtDecorate, AttributeKind::VkExtDecorateId, AttributeKind::VkExtDecorateString];
+        if let Some(ignored) =
+            decorating.into_iter().find_map(|kind| attributes.get(kind)).filter(|_| storage != Storage::Uniform)
+        {
+            let message = format!("`{}` is not supported on this variable, and is ignored", ignored.kind.name());
+            self.warn("ignored-attributes", ignored.loc, message);
+        }
         let problem = match ty.ty {
             _ if name.symbol == hlslc_syntax::symbols::EMPTY => Some("a variable needs a name"),
             Type::Void => Some("a variable cannot be `void`"),

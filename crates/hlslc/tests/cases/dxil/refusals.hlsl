@@ -18,7 +18,7 @@ float4 derivative(float x : X) : SV_Position { return ddx(x); }
 
 void partial(out float4 position : SV_Position) { position.xy = 0; }
 
-float4 semantics(float a : A, float b : A0, uint id : SV_VertexID) : SV_Target8 { return 0; }
+float4 semantics(float a : A, float b : A0, uint id : SV_VertexID) : SV_Target { return 0; }
 
 float4 offsets(float2 uv : UV, int2 by : BY) : SV_Target {
     return image.Sample(linear_filter, uv, by);
