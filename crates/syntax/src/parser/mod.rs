@@ -110,10 +110,13 @@ impl<'a> Parser<'a, '_> {
         self.peek().kind == kind
     }
 
+    // Not `position += usize::from(found)`: optimised by Rust 1.95, that leaves the token in place in `pack_offset`.
     #[inline]
     fn eat(&mut self, kind: TokenKind) -> bool {
         let found = self.at(kind);
-        self.position += usize::from(found);
+        if found {
+            self.position += 1;
+        }
         found
     }
 
@@ -125,7 +128,9 @@ impl<'a> Parser<'a, '_> {
     #[inline]
     fn eat_word(&mut self, word: Symbol) -> bool {
         let found = self.at_word(word);
-        self.position += usize::from(found);
+        if found {
+            self.position += 1;
+        }
         found
     }
 
