@@ -16,10 +16,7 @@ fn files_under(path: &Path, extension: &str) -> Vec<PathBuf> {
 }
 
 fn examples() -> Vec<PathBuf> {
-    let mut shaders = files_under(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples"), "hlsl");
-    // The examples of builds need the macros that those builds define.
-    shaders.retain(|path| !path.iter().any(|folder| folder == "build-script" || folder == "cmake"));
-    shaders
+    files_under(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples"), "hlsl")
 }
 
 /// The flags for each entry point of an example, whose stage shows in its attributes and semantics.
@@ -40,7 +37,8 @@ fn entry_points(example: &Path) -> Vec<[String; 2]> {
 }
 
 fn options(words: &[&[String]]) -> Options {
-    Options::from_args(words.concat()).unwrap()
+    // The examples of builds need the macros that those builds define.
+    Options::from_args(words.concat()).unwrap().define("EXPOSURE", "2").define("GROUP_SIZE", "64")
 }
 
 fn emitted(example: &Path, flags: &[String]) -> String {

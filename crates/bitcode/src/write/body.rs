@@ -13,8 +13,11 @@ pub fn write(writer: &mut Writer, function: &Function, body: &Body) {
     let mut next = first;
     let number_result = |inst| {
         let has_result = body[inst].ty != TypeId::VOID;
-        next += u32::from(has_result);
-        if has_result { next - 1 } else { UNUSED }
+        if !has_result {
+            return UNUSED;
+        }
+        next += 1;
+        next - 1
     };
     let results = body.insts().map(number_result).collect();
     let mut blocks = vec![UNUSED; body.block_count()];

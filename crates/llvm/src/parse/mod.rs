@@ -65,13 +65,17 @@ impl<'a> Parser<'a> {
 
     fn eat(&mut self, punctuation: u8) -> bool {
         let is_next = self.is_at(punctuation);
-        self.at += usize::from(is_next);
+        if is_next {
+            self.at += 1;
+        }
         is_next
     }
 
     fn eat_word(&mut self, word: &str) -> bool {
         let is_next = matches!(self.peek(), Kind::Word(next) if *next == word);
-        self.at += usize::from(is_next);
+        if is_next {
+            self.at += 1;
+        }
         is_next
     }
 
