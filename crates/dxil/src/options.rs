@@ -3,7 +3,6 @@
 use std::fmt;
 
 use hlslc_source::SourceMap;
-use rustc_hash::FxHashSet;
 
 /// The `x` of validator version 1.x. It decides the layout of the container's parts and some rules for flags.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
@@ -91,8 +90,6 @@ pub struct DebugInfo<'a> {
 impl DebugInfo<'_> {
     /// The name and text of each file, once, starting with the main one.
     pub(crate) fn files(&self) -> impl Iterator<Item = (&str, &str)> {
-        let (mut seen, files) = (FxHashSet::default(), self.sources.files().iter().enumerate());
-        let real = files.filter(|(index, file)| *index == 0 || !file.name.starts_with('<'));
-        real.map(|(_, file)| (file.name.as_str(), &*file.text)).filter(move |&(name, _)| seen.insert(name))
+        self.sources.distinct_files().map(|file| (file.name.as_str(), &*file.text))
     }
 }

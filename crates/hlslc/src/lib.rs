@@ -26,4 +26,4 @@ pub use diagnostic::{Diagnostic, Error, Location, Severity};
 pub use files::{FileSystem, Includes, Source};
 pub use options::{Language, Options, ShaderModel, Stage, Vulkan};
 pub use output::{Output, Pdb};
-pub use pipeline::{compile, compile_file, compile_with_includes, disassemble};
+pub use pipeline::{Batch, compile, compile_file, compile_with_includes, disassemble};

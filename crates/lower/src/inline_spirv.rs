@@ -8,6 +8,7 @@ use hlslc_sema::attributes::{Arg, Attribute, AttributeKind, Attributes};
 use hlslc_sema::inline_spirv::{InlineType, Pointee};
 use hlslc_sema::tree::{Expr, FunctionId, VariableId};
 use hlslc_sema::types::Type;
+use rustc_hash::FxHashSet;
 
 use crate::body::Body;
 use crate::body::place::{Place, PlaceKind};
@@ -82,8 +83,8 @@ impl Unit<'_, '_> {
             _ => None,
         };
         let mut features: Vec<_> = attributes.filter_map(feature).collect();
-        features.sort_unstable_by_key(|&(_, loc)| loc);
-        features.dedup();
+        let mut seen = FxHashSet::default();
+        features.retain(|&(feature, _)| seen.insert(feature));
         for func in self.functions.values_mut().filter(|func| func.linkage == ir::Linkage::External) {
             let rest = std::mem::take(&mut func[ir::Function::ENTRY].insts);
             let mut b = Builder::new(cx, func, ir::Function::ENTRY);

@@ -23,7 +23,7 @@ pub struct Pointee {
     pub alignment: u32,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct InlineSpirv<'a> {
     /// The shader has one of the `vk::ext_*` attributes.
     pub is_used: bool,

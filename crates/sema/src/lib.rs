@@ -14,11 +14,11 @@ pub mod tree;
 pub mod types;
 
 pub use builtins::names::name_kind;
-pub use check::check;
+pub use check::Checker;
 use hlslc_ir::Target;
 use hlslc_syntax::Version;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, PartialEq, Debug)]
 pub struct Options {
     pub target: Target,
     pub version: Version,

@@ -18,6 +18,7 @@ use crate::types::{Array, ArrayId, EnumId, Object, ObjectId, Qualified, RecordId
 entity!(VariableId, "variable");
 entity!(FunctionId, "function");
 
+#[derive(Clone, Default)]
 pub struct Program<'a> {
     pub names: Names,
     pub variables: PrimaryMap<VariableId, Variable<'a>>,
@@ -100,12 +101,14 @@ impl Contents {
     }
 }
 
+#[derive(Clone)]
 pub enum Uniform<'a> {
     Variable(VariableId),
     Block(Block<'a>),
 }
 
 /// A `cbuffer` or `tbuffer`.
+#[derive(Clone)]
 pub struct Block<'a> {
     pub name: Name,
     pub is_texture: bool,
@@ -185,6 +188,7 @@ pub struct Function<'a> {
     pub is_template_instance: bool,
 }
 
+#[derive(Clone)]
 pub struct Record<'a> {
     /// With its namespaces and template arguments.
     pub name: &'a str,
@@ -213,6 +217,7 @@ pub struct BitRange {
     pub width: u8,
 }
 
+#[derive(Clone)]
 pub struct Enum<'a> {
     pub name: &'a str,
     pub underlying: Scalar,

@@ -59,7 +59,7 @@ impl Diagnostic {
 }
 
 /// What one compilation has to say. Phases report here and go on.
-#[derive(Default, Debug)]
+#[derive(Clone, Default, Debug)]
 pub struct Diagnostics {
     list: Vec<Diagnostic>,
     errors: usize,
@@ -87,6 +87,10 @@ impl Diagnostics {
     #[cold]
     pub fn error(&mut self, loc: Loc, message: impl Into<String>) {
         self.report(Diagnostic::error(loc, message));
+    }
+
+    pub fn append(&mut self, other: Diagnostics) {
+        other.list.into_iter().for_each(|diagnostic| self.report(diagnostic));
     }
 
     pub fn error_count(&self) -> usize {

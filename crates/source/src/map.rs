@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// Where a token starts.
@@ -86,9 +87,14 @@ pub struct Position<'a> {
     pub offset: u32,
 }
 
+/// One map can serve many compilations in turn. A file then keeps its locations, and so its tokens stay the same.
 #[derive(Default)]
 pub struct SourceMap {
     files: Vec<File>,
+    /// The files of this compilation, in the order read.
+    in_use: Vec<FileId>,
+    /// Those of earlier compilations, by name.
+    spare: FxHashMap<String, Vec<FileId>>,
     expansions: Vec<Expansion>,
     expanded_bytes: u32,
 }
@@ -96,13 +102,47 @@ pub struct SourceMap {
 impl SourceMap {
     /// `None` when the files together outgrow the location space.
     pub fn add_file(&mut self, name: String, text: Arc<str>, included_from: Loc) -> Option<FileId> {
-        let start = self.files.last().map_or(1, |last| last.start.0 + last.text.len() as u32 + 1);
-        if start as usize + text.len() >= Loc::FIRST_EXPANSION as usize {
+        let id = self.take_spare(&name, &text).or_else(|| self.new_file(name, text))?;
+        self.files[id.0 as usize].included_from = included_from;
+        self.in_use.push(id);
+        Some(id)
+    }
+
+    fn take_spare(&mut self, name: &str, text: &Arc<str>) -> Option<FileId> {
+        let spare = self.spare.get_mut(name)?;
+        let has_text = |id: &FileId| {
+            let known = &self.files[id.0 as usize].text;
+            Arc::ptr_eq(known, text) || known == text
+        };
+        Some(spare.remove(spare.iter().rposition(has_text)?))
+    }
+
+    fn new_file(&mut self, name: String, text: Arc<str>) -> Option<FileId> {
+        let start = Loc(self.file_bytes() + 1);
+        if start.0 as usize + text.len() >= Loc::FIRST_EXPANSION as usize {
             return None;
         }
-        let (line_starts, line_directives) = Default::default();
-        self.files.push(File { name, text, start: Loc(start), included_from, line_starts, line_directives });
+        let (included_from, line_starts, line_directives) = Default::default();
+        self.files.push(File { name, text, start, included_from, line_starts, line_directives });
         Some(FileId(self.files.len() as u32 - 1))
+    }
+
+    fn file_bytes(&self) -> u32 {
+        self.files.last().map_or(0, |last| last.start.0 + last.text.len() as u32)
+    }
+
+    /// How many locations have been given out.
+    pub fn size(&self) -> usize {
+        self.file_bytes() as usize + self.expanded_bytes as usize
+    }
+
+    /// Makes way for the next compilation.
+    pub fn release_files(&mut self) {
+        for id in self.in_use.drain(..).rev() {
+            let file = &mut self.files[id.0 as usize];
+            file.line_directives.clear();
+            self.spare.entry(file.name.clone()).or_default().push(id);
+        }
     }
 
     /// Reserves locations for a macro body of `bytes`. `None` when the location space is used up.
@@ -125,8 +165,15 @@ impl SourceMap {
         &self.files[id.0 as usize]
     }
 
-    pub fn files(&self) -> &[File] {
-        &self.files
+    /// This compilation's, starting with the main one.
+    pub fn files(&self) -> impl Iterator<Item = &File> {
+        self.in_use.iter().map(|&id| self.file(id))
+    }
+
+    /// What debug information embeds: each of the user's files, once.
+    pub fn distinct_files(&self) -> impl Iterator<Item = &File> {
+        let mut seen = FxHashSet::default();
+        self.files().filter(move |&file| (seen.is_empty() || !file.name.starts_with('<')) && seen.insert(&file.name))
     }
 
     pub fn expansion(&self, loc: Loc) -> Option<Expansion> {

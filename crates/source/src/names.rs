@@ -17,6 +17,7 @@ impl Symbol {
 }
 
 /// The text of every [`Symbol`] of one compilation.
+#[derive(Clone, Default)]
 pub struct Names {
     text: String,
     /// Symbol `i` is `text[bounds[i]..bounds[i + 1]]`.

@@ -44,6 +44,12 @@ impl<'a> Lexer<'a> {
         self.start.offset(self.offset as u32)
     }
 
+    /// Goes on as if `token`, which is a `#` or the end, had just been read.
+    pub fn move_past(&mut self, token: Token) {
+        self.offset = (token.loc.0 - self.start.0) as usize + usize::from(token.kind == TokenKind::Hash);
+        self.flags = TokenFlags::empty();
+    }
+
     /// Zero past the end.
     #[inline(always)]
     fn byte(&self, offset: usize) -> u8 {

@@ -40,7 +40,7 @@ impl<'a> Scopes<'a> {
     }
 
     fn main_file(&self) -> &'a str {
-        self.info.sources.files().first().map_or("", |file| &file.name)
+        self.info.sources.files().next().map_or("", |file| &file.name)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::process::ExitCode;
 
-use hlslc::{FileSystem, Includes, Options, Output};
+use hlslc::{Batch, FileSystem, Includes, Options, Output};
 use hlslc_flags::{Arguments, Flag};
 
 use crate::{Outcome, arguments, files, outputs};
@@ -30,7 +30,7 @@ pub fn run(words: &[String]) -> Outcome {
         if args.has(Flag::DebugInfo) && args.last_of(&[Flag::DebugFile, Flag::EmbedDebug, Flag::Spirv]).is_none() {
             args.push(Flag::EmbedDebug, &[]);
         }
-        files::print_error(&execute(&args, &FileSystem::default())?.messages);
+        files::print_error(&execute(&args, &FileSystem::default(), None)?.messages);
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -39,7 +39,7 @@ pub fn run(words: &[String]) -> Outcome {
 pub fn compile_file(words: &[String]) -> Result<Output, String> {
     let mut args = arguments::parse(words)?;
     arguments::choose_color(&mut args);
-    let output = compile(&args, &FileSystem::default())?;
+    let output = compile(&args, &FileSystem::default(), None)?;
     files::print_error(&(warnings(&output) + &output.trace));
     Ok(output)
 }
@@ -54,8 +54,8 @@ pub struct Done {
 }
 
 /// Compiles, and writes the files that the flags name.
-pub fn execute(args: &Arguments, file_system: &FileSystem) -> Result<Done, String> {
-    let result = if args.has(Flag::DumpBinary) { load_binary(args) } else { compile(args, file_system) };
+pub fn execute(args: &Arguments, file_system: &FileSystem, batch: Option<&mut Batch>) -> Result<Done, String> {
+    let result = if args.has(Flag::DumpBinary) { load_binary(args) } else { compile(args, file_system, batch) };
     let mut messages = result.as_ref().map_or_else(|errors| format!("{errors}\n"), warnings);
     if let Some(path) = args.value(Flag::ErrorFile) {
         files::write(path, std::mem::take(&mut messages).as_bytes())?;
@@ -90,7 +90,7 @@ fn load_binary(args: &Arguments) -> Result<Output, String> {
     Ok(output)
 }
 
-fn compile(args: &Arguments, mut file_system: &FileSystem) -> Result<Output, String> {
+fn compile(args: &Arguments, mut file_system: &FileSystem, batch: Option<&mut Batch>) -> Result<Output, String> {
     let (name, source) = match input(args)? {
         "-" => ("<stdin>", files::read_text("-")?),
         path => (path, file_system.read(path).map_err(|error| format!("error: cannot read `{path}`: {error}"))?),
@@ -100,9 +100,11 @@ fn compile(args: &Arguments, mut file_system: &FileSystem) -> Result<Output, Str
     }
     let stops_early = args.has(Flag::PrintDependencies).then(|| "-P".to_owned());
     let options = Options::from_args(args.to_words().into_iter().chain(stops_early));
-    options
-        .and_then(|options| hlslc::compile_with_includes(name, source, &options, file_system))
-        .map_err(|e| e.to_string())
+    let result = options.and_then(|options| match batch {
+        Some(batch) => batch.compile(name, source, &options, file_system),
+        None => hlslc::compile_with_includes(name, source, &options, file_system),
+    });
+    result.map_err(|error| error.to_string())
 }
 
 fn warnings(output: &Output) -> String {

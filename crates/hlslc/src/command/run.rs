@@ -96,7 +96,7 @@ fn execute(request: Request) -> Result<u8, Failure> {
     let warnings = pipeline.run(&shader, &request.options).map_err(|error| failure(error, &shader.sources))?;
 
     warnings.iter().for_each(|warning| files::print_error(&render(warning, &shader.sources)));
-    if !warnings.is_empty() && shader.sources.files().is_empty() {
+    if !warnings.is_empty() && shader.sources.files().next().is_none() {
         let note = Diagnostic::note(Loc::NONE, "compile with `-Zi -Qembed_debug` to see source lines");
         files::print_error(&render(&note, &no_sources));
     }

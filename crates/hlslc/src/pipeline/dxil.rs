@@ -10,12 +10,12 @@ use crate::Pdb;
 
 pub fn compile(module: Module, job: &mut Job) -> Option<Vec<u8>> {
     let options = options(job).map_err(|message| job.fail::<()>(message)).ok()?;
-    let sources = std::mem::take(&mut job.sources);
+    let sources = std::mem::take(job.sources);
     let debug_info = debug_info(job.args, &sources);
     let output = job.run_passes(|diagnostics, after_pass| {
         hlslc_dxil::compile(module, &options, debug_info.as_ref(), diagnostics, after_pass)
     });
-    job.sources = sources;
+    *job.sources = sources;
     let hlslc_dxil::Output { container, pdb } = output?;
     job.output.pdb = pdb.map(|(name, bytes)| Pdb { name, bytes });
     Some(container)

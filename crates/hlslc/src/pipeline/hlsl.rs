@@ -3,38 +3,48 @@
 use bumpalo::Bump;
 use hlslc_flags::Flag;
 use hlslc_ir::Module;
-use hlslc_source::{Loc, Names};
+use hlslc_sema::tree::Program;
+use hlslc_source::Loc;
 use hlslc_syntax::token::Token;
 
 use super::Job;
+use super::checkpoints::{Checkpoints, State};
 
 /// The trees of real shaders take about this much for each token.
 const TREE_BYTES_PER_TOKEN: usize = 64;
 
-/// What the preprocessor leaves.
-pub struct Input {
-    pub tokens: Vec<Token>,
-    pub names: Names,
-    /// The string that the macro of `-rootsig-define` expands to, without quotes.
-    pub root_signature: Option<(String, Loc)>,
-}
-
-pub fn translate(Input { tokens, mut names, root_signature }: Input, job: &mut Job) -> Option<Module> {
-    let arena = Bump::with_capacity(tokens.len() * TREE_BYTES_PER_TOKEN);
+/// `root_signature` is the string that the macro of `-rootsig-define` expands to.
+pub fn translate(
+    mut tokens: Vec<Token>,
+    root_signature: Option<(String, Loc)>,
+    checkpoints: Option<&mut Checkpoints>,
+    job: &mut Job,
+) -> Option<Module> {
     let (target, version) = (job.settings.target, job.settings.version);
-    let tree =
-        hlslc_syntax::parser::parse(tokens, &mut names, version, hlslc_sema::name_kind, &arena, &mut job.diagnostics);
-    job.finish_phase("parse")?;
-
     let options = hlslc_sema::Options {
         target,
         version,
         compatibility: job.settings.compatibility,
-        payload_qualifiers: job.settings.payload_qualifiers && !target.is_spirv(),
+        payload_qualifiers: job.settings.payload_qualifiers,
     };
-    let program = hlslc_sema::check(tree, names, options, &arena, &mut job.diagnostics);
-    job.finish_phase("check")?;
+    let (saved, done) = checkpoints.map(|checkpoints| checkpoints.resume(&tokens, options, job.names)).unzip();
+    tokens.drain(..done.unwrap_or(0));
+    let arena = Bump::with_capacity(tokens.len() * TREE_BYTES_PER_TOKEN);
+    let State { parser, parser_warnings, mut checker } = saved.unwrap_or_else(|| State::new(options, &arena));
 
+    job.diagnostics.append(parser_warnings);
+    let (tree, _) = hlslc_syntax::parser::parse(tokens, parser, job.names, &arena, &mut job.diagnostics);
+    job.finish_phase("parse")?;
+
+    checker.check(tree, job.names, &arena);
+    let program = checker.finish(std::mem::take(job.names), &mut job.diagnostics);
+    let module = job.finish_phase("check").map(|()| lower(&program, root_signature, job));
+    *job.names = program.names;
+    job.finish_phase("lower").and(module)
+}
+
+fn lower(program: &Program, root_signature: Option<(String, Loc)>, job: &mut Job) -> Module {
+    let (target, version) = (job.settings.target, job.settings.version);
     let exports: Vec<_> = job.settings.exports.iter().map(|export| (export.name, export.function)).collect();
     let options = hlslc_lower::Options {
         target,
@@ -44,11 +54,9 @@ pub fn translate(Input { tokens, mut names, root_signature }: Input, job: &mut J
         row_major: job.settings.row_major,
         row_major_raw_buffers: job.args.has(Flag::SpvLegacyMatrixOrder),
         external_linkage: job.settings.external_linkage.unwrap_or(false),
-        payload_qualifiers: options.payload_qualifiers,
+        payload_qualifiers: job.settings.payload_qualifiers,
         exports: &exports,
         root_signature,
     };
-    let module = hlslc_lower::lower(&program, &options, &mut job.diagnostics);
-    job.finish_phase("lower")?;
-    Some(module)
+    hlslc_lower::lower(program, &options, &mut job.diagnostics)
 }

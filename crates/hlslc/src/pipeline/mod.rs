@@ -1,5 +1,7 @@
 //! The phases, in order: a front end gives a module, and a back end optimises it and writes it.
 
+mod batch;
+mod checkpoints;
 mod dxil;
 mod hlsl;
 mod llvm;
@@ -16,18 +18,21 @@ use std::time::Instant;
 
 use hlslc_flags::{Arguments, Flag};
 use hlslc_ir::Module;
-use hlslc_source::{Diagnostics, FileId, Loc, SourceMap};
+use hlslc_source::{Diagnostics, FileId, Loc, Names, SourceMap};
 use hlslc_syntax::preprocess::{Preprocessed, WarningPragma};
 
 use crate::stack::on_deep_stack;
 use crate::{Diagnostic, Error, FileSystem, Includes, Options, Output, Severity, Source};
+pub use batch::Batch;
+use batch::{Caches, Tables};
 use settings::Settings;
 
 /// One compilation. A phase that gives `None` has reported an error.
 struct Job<'a> {
     args: &'a Arguments,
     settings: Settings<'a>,
-    sources: SourceMap,
+    sources: &'a mut SourceMap,
+    names: &'a mut Names,
     diagnostics: Diagnostics,
     warning_pragmas: Vec<WarningPragma>,
     output: Output,
@@ -94,17 +99,25 @@ pub fn compile_with_includes(
     options: &Options,
     mut includes: impl Includes,
 ) -> Result<Output, Error> {
-    run(name, source.into(), &options.args, &mut includes)
+    run(name, source.into(), &options.args, &mut includes, &mut Tables::default(), None)
 }
 
-fn run(name: &str, source: Source, args: &Arguments, includes: &mut dyn Includes) -> Result<Output, Error> {
+fn run(
+    name: &str,
+    source: Source,
+    args: &Arguments,
+    includes: &mut dyn Includes,
+    tables: &mut Tables,
+    caches: Option<&mut Caches>,
+) -> Result<Output, Error> {
     let is_llvm = name.to_lowercase().ends_with(".ll") || args.has(Flag::ReadLlvm);
     let style = settings::style(args).map_err(Error::new)?;
     let args = &settings::effective(args);
     let mut job = Job {
         args,
         settings: Settings::new(args, is_llvm).map_err(Error::new)?,
-        sources: SourceMap::default(),
+        sources: &mut tables.sources,
+        names: &mut tables.names,
         diagnostics: Diagnostics::default(),
         warning_pragmas: Vec::new(),
         output: Output::default(),
@@ -114,11 +127,11 @@ fn run(name: &str, source: Source, args: &Arguments, includes: &mut dyn Includes
     let main = job.sources.add_file(name.to_owned(), source.0, Loc::NONE);
     let main = main.ok_or_else(|| Error::new("the source is too large"))?;
     let object =
-        on_deep_stack(|| if is_llvm { from_llvm(main, &mut job) } else { from_hlsl(main, includes, &mut job) });
+        on_deep_stack(|| if is_llvm { from_llvm(main, &mut job) } else { from_hlsl(main, includes, caches, &mut job) });
 
     let mut reported = job.diagnostics.into_vec();
-    warnings::apply(&mut reported, args, &job.warning_pragmas, &job.sources);
-    let diagnostics: Vec<_> = reported.into_iter().map(|inner| Diagnostic::new(inner, &job.sources, style)).collect();
+    warnings::apply(&mut reported, args, &job.warning_pragmas, job.sources);
+    let diagnostics: Vec<_> = reported.into_iter().map(|inner| Diagnostic::new(inner, job.sources, style)).collect();
     match (object, diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)) {
         (_, true) => Err(Error { diagnostics }),
         (Some(object), false) => {
@@ -135,18 +148,18 @@ fn from_llvm(main: FileId, job: &mut Job) -> Option<Vec<u8>> {
     back_end(job.finish_phase("read LLVM IR").and(module)?, job)
 }
 
-fn from_hlsl(main: FileId, includes: &mut dyn Includes, job: &mut Job) -> Option<Vec<u8>> {
-    let mut preprocessed = preprocess::run(main, includes, job);
-    job.warning_pragmas = std::mem::take(&mut preprocessed.warning_pragmas);
+fn from_hlsl(main: FileId, includes: &mut dyn Includes, caches: Option<&mut Caches>, job: &mut Job) -> Option<Vec<u8>> {
+    let (recordings, checkpoints) = caches.map(|caches| (&mut caches.recordings, &mut caches.checkpoints)).unzip();
+    let Preprocessed { tokens, root_signature, warning_pragmas } = preprocess::run(main, includes, recordings, job);
+    job.warning_pragmas = warning_pragmas;
     job.finish_phase("preprocess")?;
     if job.args.has(Flag::Preprocess) {
-        return Some(hlslc_syntax::preprocess::print(&preprocessed, &job.sources).into_bytes());
+        return Some(hlslc_syntax::preprocess::print(&tokens, job.names, job.sources).into_bytes());
     }
-    let Preprocessed { tokens, names, root_signature, .. } = preprocessed;
     if job.settings.root_signature_only {
         return root_signature::compile(root_signature, job);
     }
-    back_end(hlsl::translate(hlsl::Input { tokens, names, root_signature }, job)?, job)
+    back_end(hlsl::translate(tokens, root_signature, checkpoints, job)?, job)
 }
 
 fn back_end(module: Module, job: &mut Job) -> Option<Vec<u8>> {

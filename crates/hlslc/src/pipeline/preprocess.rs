@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use hlslc_flags::Flag;
 use hlslc_source::FileId;
-use hlslc_syntax::preprocess::{self, Files, Options, Preprocessed};
+use hlslc_syntax::preprocess::{self, Files, Options, Preprocessed, Recordings};
 
 use super::Job;
 use crate::Includes;
@@ -19,7 +19,12 @@ const BUILT_IN_HEADERS: &[(&str, &str)] = &[
     ("vk/khr/cooperative_matrix.h", include_str!("../../include/vk/khr/cooperative_matrix.h")),
 ];
 
-pub fn run(main: FileId, includes: &mut dyn Includes, job: &mut Job) -> Preprocessed {
+pub fn run(
+    main: FileId,
+    includes: &mut dyn Includes,
+    recordings: Option<&mut Recordings>,
+    job: &mut Job,
+) -> Preprocessed {
     let (args, settings) = (job.args, &job.settings);
     let root_signature_entry = settings.root_signature_only.then_some(settings.entry);
     let options = Options {
@@ -36,7 +41,7 @@ pub fn run(main: FileId, includes: &mut dyn Includes, job: &mut Job) -> Preproce
         keep_pragmas: args.has(Flag::Preprocess),
     };
     let mut files = Recorder { includes, read: &mut job.output.includes };
-    preprocess::preprocess(main, &options, &mut files, &mut job.sources, &mut job.diagnostics)
+    preprocess::preprocess(main, &options, &mut files, job.sources, job.names, recordings, &mut job.diagnostics)
 }
 
 fn spirv_minor_version(environment: Option<&str>) -> u8 {

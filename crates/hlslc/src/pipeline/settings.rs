@@ -80,7 +80,8 @@ impl<'a> Settings<'a> {
             compatibility: args.has(Flag::Compatibility),
             external_linkage: choice(args, Flag::DefaultLinkage, &[("internal", false), ("external", true)])?,
             exports: args.values(Flag::Exports).flat_map(exports).collect(),
-            payload_qualifiers: !args.has(Flag::DisablePayloadQualifiers)
+            payload_qualifiers: !target.is_spirv()
+                && !args.has(Flag::DisablePayloadQualifiers)
                 && (args.has(Flag::EnablePayloadQualifiers) || model >= ShaderModel(7)),
             root_signature_minor: root_signature_profile.map(|row| row.1).or(forced_root_signature).unwrap_or(1),
             root_signature_only: root_signature_profile.is_some(),

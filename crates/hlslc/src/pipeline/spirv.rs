@@ -46,10 +46,10 @@ fn follow_llvm(options: &mut Options, foreign: &hlslc_llvm::Foreign, args: &Argu
 }
 
 fn compile_with(module: Module, options: &Options, job: &mut Job) -> Option<Vec<u8>> {
-    let sources = std::mem::take(&mut job.sources);
+    let sources = std::mem::take(job.sources);
     let words = job
         .run_passes(|diagnostics, after_pass| hlslc_spirv::compile(module, options, &sources, diagnostics, after_pass));
-    job.sources = sources;
+    *job.sources = sources;
     Some(words?.into_iter().flat_map(u32::to_le_bytes).collect())
 }
 

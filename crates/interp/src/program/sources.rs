@@ -25,8 +25,7 @@ impl Sources {
     pub fn locate(&self, module: &Module, location: DebugLoc) -> Option<Loc> {
         let name = module.view(location.scope).field("file").field("filename").str();
         let plain = |name| str::trim_start_matches(name, "./");
-        let (file, lines) =
-            self.map.files().iter().zip(&self.lines).find(|(file, _)| plain(&file.name) == plain(name))?;
+        let (file, lines) = self.map.files().zip(&self.lines).find(|(file, _)| plain(&file.name) == plain(name))?;
         let &[start, end] = lines.get(location.line.checked_sub(1)? as usize..)?.first_chunk()?;
         let offset = start.saturating_add(location.column.saturating_sub(1)).min(end);
         Some(file.start.offset(file.text.floor_char_boundary(offset as usize) as u32))

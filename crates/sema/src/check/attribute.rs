@@ -11,7 +11,7 @@ use crate::attributes::{Arg, ArgKind, Attribute, Attributes, DEFINITIONS, Subjec
 use crate::tree::{Decorations, ExprKind, Register};
 use crate::types::Type;
 
-impl<'a> Checker<'a, '_> {
+impl<'a> Checker<'a> {
     #[inline]
     pub(super) fn attributes(&mut self, written: &'a [ast::Attribute<'a>], subject: Subject) -> Attributes<'a> {
         if written.is_empty() {

@@ -31,7 +31,7 @@ struct Match {
     result: Type,
 }
 
-impl<'a> Checker<'a, '_> {
+impl<'a> Checker<'a> {
     pub(super) fn builtin_method(&mut self, call: &Call<'a, '_>) -> Expr<'a> {
         let names = &self.program.names;
         let rows =

@@ -37,7 +37,7 @@ pub(super) enum Misfit {
 /// Lower is better: the cost, then how many types differ, then a plain function, then a more specialised template.
 type Rank = (Cost, u32, u32);
 
-impl<'a> Checker<'a, '_> {
+impl<'a> Checker<'a> {
     pub(super) fn call(&mut self, callee: &'a ast::Expr<'a>, written_args: &'a [ast::Expr<'a>]) -> Expr<'a> {
         let loc = callee.loc;
         let unqualified = |symbol| ast::Path {

@@ -19,7 +19,7 @@ const SIGN_CHANGE: Cost = 1 << 16;
 const CAST: Cost = 1 << 32;
 const TRUNCATION: Cost = 1 << 48;
 
-impl<'a> Checker<'a, '_> {
+impl<'a> Checker<'a> {
     /// An implicit conversion.
     #[inline]
     pub(super) fn convert(&mut self, value: Expr<'a>, to: Type) -> Expr<'a> {

@@ -56,7 +56,7 @@ impl<'a> Deduction<'a> {
     }
 }
 
-impl<'a> Checker<'a, '_> {
+impl<'a> Checker<'a> {
     /// Runs `work` without reporting. `None` if it would have reported an error.
     fn try_quietly<T>(&mut self, work: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let outer = self.trial.replace(false);

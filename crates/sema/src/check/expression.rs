@@ -15,7 +15,7 @@ pub(super) fn constant<'a>(ty: Type, number: Number, loc: Loc) -> Expr<'a> {
     Expr { kind: ExprKind::Constant(number), ty, loc }
 }
 
-impl<'a> Checker<'a, '_> {
+impl<'a> Checker<'a> {
     pub(super) fn expression(&mut self, written: &'a ast::Expr<'a>) -> Expr<'a> {
         use ast::ExprKind as Written;
         let loc = written.loc;

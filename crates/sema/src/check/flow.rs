@@ -27,7 +27,7 @@ impl Exits {
     }
 }
 
-impl Checker<'_, '_> {
+impl Checker<'_> {
     pub(super) fn can_finish(&self, body: &[Stmt]) -> bool {
         !matches!(body.last(), Some(Stmt::Return(..))) && self.exits(body).finishes
     }

@@ -22,7 +22,7 @@ pub(super) struct PendingBody<'a> {
     pub needed_at: Option<(Loc, u32)>,
 }
 
-impl<'a> Checker<'a, '_> {
+impl<'a> Checker<'a> {
     pub(super) fn function(&mut self, written: &'a ast::Function<'a>) {
         let name = written.path.last.name;
         if self.scopes.is_local() && written.body.is_some() {

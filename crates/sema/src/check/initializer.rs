@@ -7,7 +7,7 @@ use super::{Checker, failed};
 use crate::tree::{Expr, ExprKind, Exprs};
 use crate::types::{ObjectKind, Shape, Type};
 
-impl<'a> Checker<'a, '_> {
+impl<'a> Checker<'a> {
     /// The result has the length of an array that was declared without one.
     pub(super) fn initializer(&mut self, written: &'a ast::Expr<'a>, mut ty: Type) -> Expr<'a> {
         if !matches!(written.kind, ast::ExprKind::List(_)) {

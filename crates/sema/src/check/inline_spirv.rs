@@ -13,7 +13,7 @@ use crate::scalar::Scalar;
 use crate::tree::{Enum, Expr, ExprKind};
 use crate::types::{Object, ObjectKind, Qualified, Type};
 
-impl<'a> Checker<'a, '_> {
+impl<'a> Checker<'a> {
     pub(super) fn vulkan_template(
         &mut self,
         template: VulkanTemplate,

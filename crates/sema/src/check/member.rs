@@ -14,7 +14,7 @@ use crate::scalar::Scalar;
 use crate::tree::{Expr, ExprKind, Lanes};
 use crate::types::{Object, ObjectKind, RecordId, Shape, Type};
 
-impl<'a> Checker<'a, '_> {
+impl<'a> Checker<'a> {
     pub(super) fn member(&mut self, base: Expr<'a>, name: Name) -> Expr<'a> {
         let base = self.view_contents(base);
         match base.ty {

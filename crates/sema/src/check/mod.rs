@@ -43,55 +43,13 @@ use crate::builtins::Builtin;
 use crate::tree::{Expr, ExprKind, FunctionId, Program};
 use crate::types::{Array, ArrayId, EnumId, Object, ObjectId, RecordId, Type};
 
-pub fn check<'a>(
-    declarations: &'a [Decl<'a>],
-    names: Names,
-    options: Options,
-    arena: &'a Bump,
-    diagnostics: &mut Diagnostics,
-) -> Program<'a> {
-    let scopes = Scopes::new(names.count());
-    let (variables, functions, records, enums, uniforms, subobjects, inline_spirv, arrays, objects) =
-        Default::default();
-    let mut checker = Checker {
-        program: Program {
-            names,
-            variables,
-            functions,
-            records,
-            enums,
-            uniforms,
-            subobjects,
-            inline_spirv,
-            arrays,
-            objects,
-        },
-        options,
-        arena,
-        diagnostics,
-        scopes,
-        record_states: PrimaryMap::new(),
-        enum_scopes: PrimaryMap::new(),
-        templates: Templates::default(),
-        pending_bodies: SecondaryMap::new(),
-        needed_bodies: VecDeque::new(),
-        methods: FxHashMap::default(),
-        body: Body::default(),
-        block: None,
-        trial: None,
-        side_effects: 0,
-        traced_payloads: Vec::new(),
-    };
-    checker.declarations(declarations);
-    checker.check_needed_bodies();
-    checker.program
-}
-
-struct Checker<'a, 'c> {
+/// Takes a shader's declarations in any number of parts. A clone goes on from the same point.
+#[derive(Clone)]
+pub struct Checker<'a> {
     program: Program<'a>,
     options: Options,
     arena: &'a Bump,
-    diagnostics: &'c mut Diagnostics,
+    diagnostics: Diagnostics,
     scopes: Scopes<'a>,
     record_states: PrimaryMap<RecordId, RecordState<'a>>,
     enum_scopes: PrimaryMap<EnumId, ScopeId>,
@@ -112,7 +70,49 @@ struct Checker<'a, 'c> {
     traced_payloads: Vec<crate::tree::VariableId>,
 }
 
-impl<'a> Checker<'a, '_> {
+impl<'a> Checker<'a> {
+    pub fn new(options: Options, arena: &'a Bump) -> Self {
+        Checker {
+            program: Program::default(),
+            options,
+            arena,
+            diagnostics: Diagnostics::default(),
+            scopes: Scopes::new(),
+            record_states: PrimaryMap::new(),
+            enum_scopes: PrimaryMap::new(),
+            templates: Templates::default(),
+            pending_bodies: SecondaryMap::new(),
+            needed_bodies: VecDeque::new(),
+            methods: FxHashMap::default(),
+            body: Body::default(),
+            block: None,
+            trial: None,
+            side_effects: 0,
+            traced_payloads: Vec::new(),
+        }
+    }
+
+    /// Checks the next declarations, and puts their trees in `arena`.
+    pub fn check(&mut self, declarations: &'a [Decl<'a>], names: &mut Names, arena: &'a Bump) {
+        self.arena = arena;
+        self.scopes.make_room(names.count());
+        std::mem::swap(&mut self.program.names, names);
+        self.declarations(declarations);
+        std::mem::swap(&mut self.program.names, names);
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.has_errors()
+    }
+
+    /// Checks what had to wait for the last declaration, and hands over all that was reported.
+    pub fn finish(mut self, names: Names, diagnostics: &mut Diagnostics) -> Program<'a> {
+        self.program.names = names;
+        self.check_needed_bodies();
+        diagnostics.append(self.diagnostics);
+        self.program
+    }
+
     fn declarations(&mut self, declarations: &'a [Decl<'a>]) {
         for &declaration in declarations {
             self.declaration(declaration);

@@ -12,7 +12,7 @@ use crate::constant::Number;
 use crate::tree::{BuiltinCall, Expr, ExprKind};
 use crate::types::{Object, ObjectKind, Type};
 
-impl<'a> Checker<'a, '_> {
+impl<'a> Checker<'a> {
     /// Any other call is left as it is.
     pub(super) fn finish_node_method(&mut self, expr: Expr<'a>, object: Object) -> Expr<'a> {
         let ExprKind::Builtin(call) = expr.kind else { return expr };

@@ -11,7 +11,7 @@ use crate::scalar::Scalar;
 use crate::tree::{BinaryOp, Expr, ExprKind, UnaryOp};
 use crate::types::{Shape, Type};
 
-impl<'a> Checker<'a, '_> {
+impl<'a> Checker<'a> {
     /// An operand's scalar and shape. Reports what has none.
     #[inline]
     fn numeric_operand(&mut self, operand: &Expr, op: &str, loc: Loc) -> Option<(Scalar, Shape)> {

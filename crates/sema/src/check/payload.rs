@@ -38,7 +38,7 @@ impl Program<'_> {
     }
 }
 
-impl<'a> Checker<'a, '_> {
+impl<'a> Checker<'a> {
     pub(super) fn check_payload_members(&mut self, record: RecordId) {
         let is_payload = self.program.is_ray_payload(Type::Record(record));
         let needs_qualifiers = is_payload && self.options.payload_qualifiers;

@@ -13,7 +13,7 @@ enum Obstacle {
     Other(&'static str),
 }
 
-impl<'a> Checker<'a, '_> {
+impl<'a> Checker<'a> {
     /// Marks the variable as written, or reports why `place` cannot be.
     #[inline]
     pub(super) fn require_writable(&mut self, place: &Expr<'a>) {

@@ -13,7 +13,7 @@ use crate::scalar::Scalar;
 use crate::tree::{Decorations, Field};
 use crate::types::Type;
 
-impl<'a> Checker<'a, '_> {
+impl<'a> Checker<'a> {
     #[inline]
     pub(super) fn predefined(&mut self, scope: ScopeId, symbol: Symbol) -> Option<Entity<'a>> {
         let entity = match self.scopes.table[scope].path {

@@ -14,6 +14,7 @@ use crate::tree::{BitRange, Contents, Decorations, Enum, Field, FunctionId, Reco
 use crate::types::{Qualified, RecordId, Shape, Type};
 
 /// What the checker keeps about a struct, beside the [`Record`].
+#[derive(Clone)]
 pub(super) struct RecordState<'a> {
     pub scope: ScopeId,
     pub is_started: bool,
@@ -24,7 +25,7 @@ pub(super) struct RecordState<'a> {
     pub methods: Vec<FunctionId>,
 }
 
-impl<'a> Checker<'a, '_> {
+impl<'a> Checker<'a> {
     pub(super) fn new_record(&mut self, name: Name, full_name: String) -> RecordId {
         let record = self.program.records.push(Record {
             name: self.arena.alloc_str(&full_name),

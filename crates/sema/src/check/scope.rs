@@ -54,6 +54,7 @@ pub(super) enum ScopeKind {
     Bindings,
 }
 
+#[derive(Clone)]
 pub(super) struct Scope<'a> {
     pub kind: ScopeKind,
     pub parent: Option<ScopeId>,
@@ -63,6 +64,7 @@ pub(super) struct Scope<'a> {
     pub imports: SmallVec<[ScopeId; 2]>,
 }
 
+#[derive(Clone)]
 struct Local<'a> {
     name: Symbol,
     entity: Entity<'a>,
@@ -79,6 +81,7 @@ pub(super) struct Position {
 }
 
 /// Names in functions lie on a stack; all others in one table.
+#[derive(Clone)]
 pub(super) struct Scopes<'a> {
     pub current: ScopeId,
     pub table: PrimaryMap<ScopeId, Scope<'a>>,
@@ -95,17 +98,24 @@ pub(super) struct Scopes<'a> {
 impl<'a> Scopes<'a> {
     pub const GLOBAL: ScopeId = ScopeId(0);
 
-    pub fn new(symbol_count: usize) -> Self {
+    pub fn new() -> Self {
         let global = Scope { kind: ScopeKind::Namespace, parent: None, path: &[], imports: SmallVec::new() };
         Scopes {
             current: Self::GLOBAL,
             table: std::iter::once(global).collect(),
-            members: FxHashMap::with_capacity_and_hasher(symbol_count / 2, Default::default()),
+            members: FxHashMap::default(),
             locals: Vec::new(),
-            innermost: vec![0; symbol_count],
+            innermost: Vec::new(),
             floor: 0,
             block: None,
         }
+    }
+
+    pub fn make_room(&mut self, symbol_count: usize) {
+        if self.members.is_empty() {
+            self.members.reserve(symbol_count / 2);
+        }
+        self.innermost.resize(symbol_count, 0);
     }
 
     pub fn is_local(&self) -> bool {
@@ -215,7 +225,7 @@ impl<'a> Scopes<'a> {
     }
 }
 
-impl<'a> Checker<'a, '_> {
+impl<'a> Checker<'a> {
     /// A scope inside the current one. One made in a function takes a copy of the locals in sight.
     pub(super) fn new_scope(&mut self, kind: ScopeKind, name: Option<Symbol>) -> ScopeId {
         let (mut parent, outer_path) = (self.scopes.current, self.scopes.table[self.scopes.current].path);

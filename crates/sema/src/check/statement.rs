@@ -13,7 +13,7 @@ use crate::tree::{Expr, If, Loop, Section, Stmt, Switch, VariableId};
 use crate::types::{RecordId, Type};
 
 /// The function being checked.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Body<'a> {
     result: Option<Type>,
     pub receiver: Option<RecordId>,
@@ -35,7 +35,7 @@ impl Body<'_> {
     }
 }
 
-impl<'a> Checker<'a, '_> {
+impl<'a> Checker<'a> {
     /// In the current scope.
     pub(super) fn statements(&mut self, written: &'a [ast::Stmt<'a>]) -> &'a [Stmt<'a>] {
         self.collect(|this| written.iter().for_each(|statement| this.statement(statement, &[])))

@@ -28,7 +28,7 @@ fn members(kind: Kind) -> &'static [Member] {
     }
 }
 
-impl<'a> Checker<'a, '_> {
+impl<'a> Checker<'a> {
     pub(super) fn subobject_kind(&self, ty: Type) -> Option<Kind> {
         let object = self.program.as_object(self.program.without_arrays(ty))?;
         if let ObjectKind::Subobject(kind) = object.kind { Some(kind) } else { None }

@@ -8,7 +8,7 @@ use super::scope::ScopeId;
 use crate::builtins::functions::FUNCTIONS;
 use crate::builtins::names;
 
-impl Checker<'_, '_> {
+impl Checker<'_> {
     #[cold]
     pub(super) fn undeclared(&mut self, scope: Option<ScopeId>, name: Name) {
         let text = self.text(name.symbol);

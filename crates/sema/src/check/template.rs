@@ -29,6 +29,7 @@ pub(super) enum Argument {
 
 pub(super) type Arguments = SmallVec<[Argument; 4]>;
 
+#[derive(Clone)]
 pub(super) struct Template<'a> {
     pub name: Name,
     /// The definition, once there is one. The parameters have the defaults of every declaration.
@@ -40,7 +41,7 @@ pub(super) struct Template<'a> {
     pub outside_members: Vec<&'a ast::Template<'a>>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Templates<'a> {
     pub table: PrimaryMap<TemplateId, Template<'a>>,
     instances: FxHashMap<(TemplateId, Arguments), Entity<'a>>,
@@ -66,7 +67,7 @@ pub(super) fn record_of<'a>(template: &ast::Template<'a>) -> Option<&'a ast::Rec
     }
 }
 
-impl<'a> Checker<'a, '_> {
+impl<'a> Checker<'a> {
     pub(super) fn template(&mut self, written: &'a ast::Template<'a>) {
         if self.scopes.is_local() {
             return self.error(written.loc, "a template cannot be declared in a function");

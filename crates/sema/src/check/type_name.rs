@@ -24,7 +24,7 @@ const PART_OF_TYPE: Modifiers = Modifiers::CONST
     .union(Modifiers::NORMALIZED)
     .union(Modifiers::COHERENCE);
 
-impl<'a> Checker<'a, '_> {
+impl<'a> Checker<'a> {
     /// The type of something that takes up space.
     #[inline]
     pub(super) fn type_name(&mut self, written: &'a TypeName<'a>) -> Qualified {

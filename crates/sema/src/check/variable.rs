@@ -10,7 +10,7 @@ use crate::attributes::{AttributeKind, Attributes, Subject};
 use crate::tree::{Block, Expr, Register, Stmt, Storage, Uniform, Variable, VariableId};
 use crate::types::{Object, Qualified, Type};
 
-impl<'a> Checker<'a, '_> {
+impl<'a> Checker<'a> {
     pub(super) fn variables(&mut self, declaration: &'a ast::Declaration<'a>) {
         let written = &declaration.ty;
         if written.modifiers.contains(Modifiers::TYPEDEF) {

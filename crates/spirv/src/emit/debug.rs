@@ -1,7 +1,6 @@
 //! `OpSource` and `OpLine`. They never change the code.
 
 use hlslc_source::Loc;
-use rustc_hash::FxHashSet;
 use spirv::{Op as Opcode, SourceLanguage};
 
 use super::Emitter;
@@ -20,8 +19,7 @@ impl Emitter<'_> {
             DebugInfo::File => 1,
             DebugInfo::Source | DebugInfo::Lines => usize::MAX,
         };
-        let mut seen = FxHashSet::default();
-        for file in self.sources.files().iter().filter(|file| seen.insert(&file.name)).take(file_count) {
+        for file in self.sources.distinct_files().take(file_count) {
             let name = self.w.string(&file.name);
             if level < DebugInfo::Source {
                 self.w.sources.push(Opcode::Source, &[&language, &[name]]);

@@ -22,17 +22,33 @@ use names::NameKinds;
 /// `else if` count one level a link.
 pub const NESTING_LIMIT: u32 = 1024;
 
-/// `tokens` ends with [`TokenKind::End`]. `built_in` says what a name means when nothing declares it.
+/// What earlier declarations mean for the parsing of later ones.
+#[derive(Clone)]
+pub struct Context {
+    version: Version,
+    kinds: NameKinds,
+    /// What the latest `#pragma pack_matrix` said.
+    row_major: Option<bool>,
+}
+
+impl Context {
+    /// `built_in` says what a name means when nothing declares it.
+    pub fn new(version: Version, built_in: fn(&str) -> NameKind) -> Self {
+        Context { version, kinds: NameKinds::new(built_in), row_major: None }
+    }
+}
+
+/// Parses the next declarations of a shader. `tokens` ends with [`TokenKind::End`].
 pub fn parse<'a>(
     mut tokens: Vec<Token>,
+    context: Context,
     names: &mut Names,
-    version: Version,
-    built_in: fn(&str) -> NameKind,
     arena: &'a Bump,
     diagnostics: &mut Diagnostics,
-) -> &'a [Decl<'a>] {
-    let pragmas = take_pragmas(&mut tokens);
-    let kinds = NameKinds::new(names.count(), built_in);
+) -> (&'a [Decl<'a>], Context) {
+    let Context { version, mut kinds, row_major } = context;
+    kinds.make_room(names.count());
+    let pragmas = row_major.map(|row_major| (0, row_major)).into_iter().chain(take_pragmas(&mut tokens)).collect();
     let mut parser = Parser {
         tokens,
         position: 0,
@@ -45,7 +61,27 @@ pub fn parse<'a>(
         in_template_args: false,
         pragmas,
     };
-    parser.declarations(TokenKind::End)
+    let declarations = parser.declarations(TokenKind::End);
+    let row_major = parser.pragmas.last().map(|&(_, row_major)| row_major);
+    (declarations, Context { version, kinds: parser.kinds, row_major })
+}
+
+/// How many of `tokens` form whole declarations, whatever follows. In wrong code it may cut anywhere.
+pub fn whole_declarations(tokens: &[Token]) -> usize {
+    let (mut length, mut depth, mut is_body) = (0, 0, false);
+    for (index, token) in tokens.iter().enumerate() {
+        match token.kind {
+            TokenKind::LBrace if depth == 0 => {
+                (depth, is_body) = (1, tokens[..index].last().is_some_and(|last| last.kind == TokenKind::RParen));
+            }
+            TokenKind::LBrace => depth += 1,
+            TokenKind::RBrace if depth == 1 && is_body => (length, depth) = (index + 1, 0),
+            TokenKind::RBrace => depth -= 1,
+            TokenKind::Semicolon if depth == 0 => length = index + 1,
+            _ => {}
+        }
+    }
+    length
 }
 
 /// A pragma may stand between any two tokens.

@@ -21,6 +21,7 @@ struct Meanings {
     anywhere: NameKind,
 }
 
+#[derive(Clone)]
 pub(super) struct NameKinds {
     meanings: Vec<Meanings>,
     shadowed: Vec<(Symbol, NameKind)>,
@@ -28,9 +29,14 @@ pub(super) struct NameKinds {
 }
 
 impl NameKinds {
-    pub fn new(count: usize, built_in: fn(&str) -> NameKind) -> Self {
-        let unknown = Meanings { innermost: NameKind::empty(), anywhere: NameKind::empty() };
-        NameKinds { meanings: vec![unknown; count], shadowed: Vec::new(), built_in }
+    pub fn new(built_in: fn(&str) -> NameKind) -> Self {
+        NameKinds { meanings: Vec::new(), shadowed: Vec::new(), built_in }
+    }
+
+    /// Called between declarations, where no scope is open.
+    pub fn make_room(&mut self, symbol_count: usize) {
+        self.meanings.resize(symbol_count, Meanings { innermost: NameKind::empty(), anywhere: NameKind::empty() });
+        self.shadowed.clear();
     }
 
     #[inline]

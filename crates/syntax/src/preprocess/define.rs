@@ -81,6 +81,12 @@ impl Macros {
         self.find(name).is_some()
     }
 
+    /// A definition is known by its place.
+    #[inline]
+    pub fn place_of(&self, name: Symbol) -> Option<Loc> {
+        self.find(name).map(|index| self.list[index].name_loc)
+    }
+
     pub fn remove(&mut self, name: Symbol) {
         if let Some(slot) = self.by_name.get_mut(name.index()) {
             *slot = 0;

@@ -24,7 +24,7 @@ pub struct State {
     scratch: Vec<Token>,
     /// How many macro calls are in progress.
     pub depth: u32,
-    work: usize,
+    pub work: usize,
     counter: u32,
 }
 
@@ -96,6 +96,7 @@ impl Preprocessor<'_> {
             if token.kind != TokenKind::Hash || lexer.in_directive || !token.flags.contains(TokenFlags::STARTS_LINE) {
                 return token;
             }
+            self.recording = None;
             self.directive(token.loc, lexer);
         }
         Token::end(lexer.loc())
@@ -113,6 +114,9 @@ impl Preprocessor<'_> {
     /// Whether `token` began a macro's use, whose replacement is now pending.
     #[inline]
     fn expand(&mut self, token: &mut Token, lexer: &mut Lexer) -> bool {
+        if let Some(names) = &mut self.recording {
+            names.push(token.symbol);
+        }
         let Some(index) = self.macro_named(*token) else { return false };
         if self.macros.list[index].is_active {
             token.flags |= TokenFlags::NO_EXPAND;
@@ -193,6 +197,9 @@ impl Preprocessor<'_> {
             }
         }
         self.spend(start - base, name.loc)?;
+        if let Some(names) = &mut self.recording {
+            names.extend(self.expansion.scratch[base..].iter().map(|token| token.symbol));
+        }
         if is_variadic && arguments.len() + 1 == expected {
             arguments.push(Argument { written: start..start, expanded: None });
         }
@@ -350,12 +357,13 @@ impl Preprocessor<'_> {
 
     #[cold]
     fn builtin(&mut self, builtin: Builtin, name: Token, lexer: &mut Lexer) -> Option<()> {
+        self.recording = None;
         let number = |value: u32| (TokenKind::Number, value.to_string());
         let string = |text: &str| (TokenKind::String, format!("\"{}\"", escape(text)));
         let (kind, text) = match builtin {
             Builtin::Line => number(self.sources.position(name.loc)?.line),
             Builtin::File => string(self.sources.position(name.loc)?.name),
-            Builtin::BaseFile => string(&self.sources.files()[0].name),
+            Builtin::BaseFile => string(&self.sources.files().next()?.name),
             Builtin::IncludeLevel => number(self.includes.depth() as u32),
             Builtin::Counter => {
                 self.expansion.counter += 1;

@@ -11,6 +11,7 @@ mod include;
 mod pragma;
 mod predefined;
 mod print;
+mod replay;
 #[cfg(test)]
 mod tests;
 
@@ -24,6 +25,7 @@ use directive::Conditional;
 pub use include::{Files, INCLUDE_DEPTH_LIMIT, SOURCE_SIZE_LIMIT};
 pub use pragma::{WarningAction, WarningPragma};
 pub use print::print;
+pub use replay::Recordings;
 
 /// Of the tokens that macros handle, and separately of those that reach the parser.
 pub const TOKEN_LIMIT: usize = 1 << 24;
@@ -54,18 +56,21 @@ pub struct Options<'a> {
 pub struct Preprocessed {
     /// Ends in [`TokenKind::End`].
     pub tokens: Vec<Token>,
-    pub names: Names,
     /// The string that [`Options::root_signature_macro`] expands to, if that is defined.
     pub root_signature: Option<(String, Loc)>,
     pub warning_pragmas: Vec<WarningPragma>,
 }
 
 /// Preprocesses `main`, adding the files that it includes to `sources`.
+///
+/// `names` began as [`crate::symbols::new_names`]. `recordings` must always come with the same `sources` and `names`.
 pub fn preprocess(
     main: FileId,
     options: &Options,
     files: &mut dyn Files,
     sources: &mut SourceMap,
+    names: &mut Names,
+    recordings: Option<&mut Recordings>,
     diagnostics: &mut Diagnostics,
 ) -> Preprocessed {
     // Memory that is never touched costs nothing, and growing would copy.
@@ -75,7 +80,9 @@ pub fn preprocess(
         files,
         sources,
         diagnostics,
-        names: crate::symbols::new_names(),
+        names: std::mem::take(names),
+        recordings: recordings.filter(|_| !options.legacy_pasting),
+        recording: None,
         output: Vec::with_capacity(TYPICAL_TOKENS),
         macros: Macros::default(),
         expansion: expand::State::default(),
@@ -89,7 +96,8 @@ pub fn preprocess(
     let root_signature = options.root_signature_macro.and_then(|name| pp.string_macro(name));
     let file = pp.sources.file(main);
     pp.output.push(Token::end(file.start.offset(file.text.trim_end().len() as u32)));
-    Preprocessed { tokens: pp.output, names: pp.names, root_signature, warning_pragmas: pp.warning_pragmas }
+    *names = pp.names;
+    Preprocessed { tokens: pp.output, root_signature, warning_pragmas: pp.warning_pragmas }
 }
 
 struct Preprocessor<'a> {
@@ -98,6 +106,9 @@ struct Preprocessor<'a> {
     sources: &'a mut SourceMap,
     diagnostics: &'a mut Diagnostics,
     names: Names,
+    recordings: Option<&'a mut Recordings>,
+    /// Of the text being read. What cannot be replayed drops it.
+    recording: Option<replay::Recording>,
     output: Vec<Token>,
     macros: Macros,
     expansion: expand::State,
@@ -118,24 +129,11 @@ impl Preprocessor<'_> {
         self.includes.note_first_token(lexer.loc());
         let outer_conditionals = std::mem::take(&mut self.conditionals);
         loop {
-            let token = lexer.next(&mut self.names);
-            match token.kind {
-                TokenKind::Name if self.macros.is_defined(token.symbol) => self.expand_to_output(token, &mut lexer),
-                TokenKind::Hash if token.flags.contains(TokenFlags::STARTS_LINE) => {
-                    self.directive(token.loc, &mut lexer)
-                }
-                TokenKind::End => break,
-                _ if self.output.len() >= TOKEN_LIMIT => {
-                    self.stop(token.loc, format!("the shader has more than {TOKEN_LIMIT} tokens"));
-                }
-                _ => {
-                    self.output.push(token);
-                    continue;
-                }
-            }
-            if self.stopped {
+            let end = self.replay_or_read_text(&mut lexer);
+            if end.kind == TokenKind::End || self.stopped {
                 break;
             }
+            self.directive(end.loc, &mut lexer);
         }
         let open = std::mem::replace(&mut self.conditionals, outer_conditionals);
         if let Some(loc) = lexer.unterminated_comment {
@@ -145,8 +143,26 @@ impl Preprocessor<'_> {
         }
     }
 
+    /// Outputs the text up to the next directive. Gives that directive's `#`, or the end.
+    fn read_text(&mut self, lexer: &mut Lexer) -> Token {
+        while !self.stopped {
+            let token = lexer.next(&mut self.names);
+            match token.kind {
+                TokenKind::Name if self.macros.is_defined(token.symbol) => self.expand_to_output(token, lexer),
+                TokenKind::Hash if token.flags.contains(TokenFlags::STARTS_LINE) => return token,
+                TokenKind::End => break,
+                _ if self.output.len() >= TOKEN_LIMIT => {
+                    self.stop(token.loc, format!("the shader has more than {TOKEN_LIMIT} tokens"));
+                }
+                _ => self.output.push(token),
+            }
+        }
+        Token::end(lexer.loc())
+    }
+
     #[cold]
     fn report(&mut self, diagnostic: Diagnostic) {
+        self.recording = None;
         if !self.stopped {
             self.diagnostics.report(diagnostic);
         }

@@ -1,7 +1,5 @@
 //! The macros that exist before the first line: DXC's own, and those of `-D`.
 
-use std::fmt::Write;
-
 use hlslc_source::Loc;
 
 use super::Preprocessor;
@@ -96,25 +94,21 @@ impl Preprocessor<'_> {
             ("__SPIRV_MAJOR_VERSION__", options.spirv.and(Some(1))),
             ("__SPIRV_MINOR_VERSION__", options.spirv.map(u16::from)),
         ];
-        let mut text = CONSTANTS.to_owned();
+        self.run_text("<built-in>", CONSTANTS);
         if options.spirv.is_some() {
-            text += VULKAN_FEATURES;
+            self.run_text("<built-in>", VULKAN_FEATURES);
         }
+        // Each is a file of its own, so that it has the same place in every compilation that defines it alike.
         for (name, value) in values {
             if let Some(value) = value {
-                _ = writeln!(text, "#define {name} {value}");
+                self.run_text("<built-in>", &format!("#define {name} {value}"));
             }
         }
-        self.run_text("<built-in>", &text);
-
-        text.clear();
         for define in &options.defines {
             let define = define.lines().next().unwrap_or(define);
             let (name, value) = define.split_once('=').unwrap_or((define, "1"));
-            // A final backslash must not swallow the next definition.
-            _ = writeln!(text, "#define {name} {value}{}", if value.trim_end().ends_with('\\') { "/**/" } else { "" });
+            self.run_text("<command line>", &format!("#define {name} {value}"));
         }
-        self.run_text("<command line>", &text);
     }
 
     fn run_text(&mut self, name: &str, text: &str) {

@@ -2,20 +2,20 @@
 
 use std::fmt::Write;
 
-use hlslc_source::SourceMap;
+use hlslc_source::{Names, SourceMap};
 
-use super::{Preprocessed, escape};
+use super::escape;
 use crate::lexer::single_token;
-use crate::token::{TokenFlags, TokenKind};
+use crate::token::{Token, TokenFlags, TokenKind};
 
 /// A longer gap is bridged by `#line`.
 const BLANK_LINES: u32 = 8;
 
-pub fn print(preprocessed: &Preprocessed, sources: &SourceMap) -> String {
+pub fn print(tokens: &[Token], names: &Names, sources: &SourceMap) -> String {
     let mut text = String::new();
     let (mut file, mut line, mut previous) = ("", 0, "");
-    for token in preprocessed.tokens.iter().filter(|token| token.kind != TokenKind::End) {
-        let spelling = token.spelling(&preprocessed.names);
+    for token in tokens.iter().filter(|token| token.kind != TokenKind::End) {
+        let spelling = token.spelling(names);
         let is_pragma = |spelling: &str| spelling.starts_with("#pragma");
         let needs_own_line = is_pragma(spelling) || is_pragma(previous);
         let Some(at) = sources.position(token.loc) else { continue };

@@ -37,8 +37,9 @@ fn run(source: &str, style: Style) -> String {
     let options = Options { defines: vec!["ONE", "TWO=2"], include_dirs: vec!["lib"], ..Options::default() };
     let (mut sources, mut diagnostics) = <(SourceMap, Diagnostics)>::default();
     let main = sources.add_file("main.hlsl".into(), source.into(), Loc::NONE).unwrap();
-    let result = preprocess(main, &options, &mut Memory, &mut sources, &mut diagnostics);
-    let mut text = result.tokens.iter().map(|token| token.spelling(&result.names)).collect::<Vec<_>>().join(" ");
+    let mut names = crate::symbols::new_names();
+    let result = preprocess(main, &options, &mut Memory, &mut sources, &mut names, None, &mut diagnostics);
+    let mut text = result.tokens.iter().map(|token| token.spelling(&names)).collect::<Vec<_>>().join(" ");
     text.truncate(text.trim_end().len());
     for diagnostic in diagnostics.as_slice() {
         write!(text, "\n{}", render(diagnostic, &sources, style).trim_end()).unwrap();

@@ -1,4 +1,4 @@
-//! `hlslc build`: many shaders in one process, on every core, with each file read once.
+//! `hlslc build`: many shaders in one process, on every core, with the work on each header shared.
 
 mod config;
 mod state;
@@ -11,7 +11,7 @@ use std::process::ExitCode;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use hlslc::FileSystem;
+use hlslc::{Batch, FileSystem};
 use hlslc_flags::Flag;
 
 use crate::compile::{self, Done};
@@ -69,8 +69,9 @@ fn execute_all(jobs: &[Job], threads: usize) -> Vec<(&Job, Done)> {
     let shared =
         Mutex::new((Progress { done: 0, total: jobs.len(), is_shown: std::io::stderr().is_terminal() }, Vec::new()));
     let work = || {
+        let mut batch = Batch::default();
         while let Some(job) = jobs.get(next.fetch_add(1, Ordering::Relaxed)) {
-            let result = std::panic::catch_unwind(AssertUnwindSafe(|| execute(job, &file_system)));
+            let result = std::panic::catch_unwind(AssertUnwindSafe(|| execute(job, &file_system, &mut batch)));
             let result = result.unwrap_or_else(|_| Err("error: internal compiler error".into()));
             let (progress, succeeded) = &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
             let messages = result.as_ref().map_or_else(|errors| errors, |done| &done.messages).trim_end();
@@ -85,14 +86,14 @@ fn execute_all(jobs: &[Job], threads: usize) -> Vec<(&Job, Done)> {
     shared.into_inner().unwrap_or_else(PoisonError::into_inner).1
 }
 
-fn execute(job: &Job, file_system: &FileSystem) -> Result<Done, String> {
+fn execute(job: &Job, file_system: &FileSystem, batch: &mut Batch) -> Result<Done, String> {
     for path in config::OUTPUTS.iter().filter_map(|&flag| job.args.value(flag)) {
         // A failure here is reported when the file is written.
         _ = std::fs::create_dir_all(&path[..path.rfind(['/', std::path::MAIN_SEPARATOR]).unwrap_or(0)]);
     }
     let mut args = job.args.clone();
     arguments::choose_color(&mut args);
-    let mut done = compile::execute(&args, file_system)?;
+    let mut done = compile::execute(&args, file_system, Some(batch))?;
     done.written.extend(args.value(Flag::ErrorFile).map(str::to_owned));
     Ok(done)
 }

@@ -1,0 +1,65 @@
+//! What one compilation leaves for the next.
+
+use hlslc_source::{Names, SourceMap};
+use hlslc_syntax::preprocess::Recordings;
+
+use super::checkpoints::Checkpoints;
+use crate::{Error, Includes, Options, Output, Source};
+
+/// Past either, a batch forgets everything. A token costs about 50 bytes.
+const TOKEN_LIMIT: usize = 4 << 20;
+const SOURCE_LIMIT: usize = 64 << 20;
+
+/// Compiles shaders in turn, and does the work on the headers that they share only once.
+///
+/// Each result is the one that [`compile_with_includes`](crate::compile_with_includes) gives, also where a file has
+/// changed in between. Give each thread a batch of its own.
+#[derive(Default)]
+pub struct Batch {
+    /// Absent while in use, so that a panic leaves nothing half done.
+    memory: Option<(Tables, Caches)>,
+}
+
+/// What tokens refer to.
+pub struct Tables {
+    pub sources: SourceMap,
+    pub names: Names,
+}
+
+impl Default for Tables {
+    fn default() -> Self {
+        Tables { sources: SourceMap::default(), names: hlslc_syntax::symbols::new_names() }
+    }
+}
+
+#[derive(Default)]
+pub struct Caches {
+    pub recordings: Recordings,
+    pub checkpoints: Checkpoints,
+}
+
+impl Batch {
+    /// Takes what [`compile_with_includes`](crate::compile_with_includes) takes.
+    pub fn compile(
+        &mut self,
+        name: &str,
+        source: impl Into<Source>,
+        options: &Options,
+        mut includes: impl Includes,
+    ) -> Result<Output, Error> {
+        let (mut tables, mut caches) = self.memory.take().unwrap_or_default();
+        let result = super::run(name, source.into(), &options.args, &mut includes, &mut tables, Some(&mut caches));
+        tables.sources.release_files();
+        let tokens = caches.recordings.token_count() + caches.checkpoints.token_count();
+        if tokens <= TOKEN_LIMIT && tables.sources.size() <= SOURCE_LIMIT {
+            self.memory = Some((tables, caches));
+        }
+        result
+    }
+}
+
+impl std::fmt::Debug for Batch {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Batch").finish_non_exhaustive()
+    }
+}
