@@ -4,6 +4,7 @@
 //! meaningless ids, so that later mistakes are reported too, and the words are thrown away.
 
 mod arithmetic;
+mod buffers;
 mod debug;
 mod entry;
 mod features;
@@ -12,10 +13,14 @@ mod images;
 mod inline;
 mod memory;
 mod nodes;
+mod places;
 mod rays;
+mod reflection;
 mod resources;
 mod retyping;
+mod sampling;
 mod stage_ops;
+mod texels;
 mod types;
 mod values;
 mod waves;

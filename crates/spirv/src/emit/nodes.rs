@@ -5,7 +5,7 @@ use hlslc_ir::{Field, FuncId, Inst, Intrinsic, Launch, Node, NodeFlags, NodePort
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{Capability, Decoration, ExecutionMode as Mode, Op as Opcode, Scope, StorageClass};
 
-use super::memory::Place;
+use super::places::Place;
 use super::types::Stored;
 use super::writer::{Id, text};
 use super::{Emitter, Variable};

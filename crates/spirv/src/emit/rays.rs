@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use spirv::{Capability, Decoration, Op as Opcode, StorageClass};
 
 use super::Emitter;
-use super::memory::Place;
+use super::places::Place;
 use super::types::Stored;
 use super::writer::{Id, Words};
 

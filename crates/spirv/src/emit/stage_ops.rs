@@ -5,7 +5,7 @@ use spirv::{Capability, Decoration, GlslStd450Op as Glsl, MemorySemantics, Op as
 
 use super::Emitter;
 use super::features::NEVER;
-use super::memory::Place;
+use super::places::Place;
 use super::types::Stored;
 use super::writer::Id;
 
