@@ -1,5 +1,7 @@
 //! Finding how often a loop runs, by running just the instructions that its branches depend on.
 
+use std::cmp::Ordering;
+
 use cranelift_entity::EntityRef;
 use hlslc_ir::fold::evaluate;
 use hlslc_ir::{Args, BinaryOp, Block, Context, Dominators, Function, LoopId, Loops, Op, Predicate, Type, Value};
@@ -27,6 +29,9 @@ enum Known {
     Offset(Base, i64),
 }
 
+/// Of two offsets from one base, with their order.
+type Comparison = (Predicate, Ordering);
+
 type Base = (Value, Option<u32>);
 
 /// Its tables are shared by the loops of one function.
@@ -42,7 +47,9 @@ pub(super) struct Simulator<'a> {
     /// By block: the last pass that reached it, and the one successor that it then took.
     visits: Vec<(u32, Option<Block>)>,
     pass: u32,
-    compared_offsets: bool,
+    /// The comparison of two offsets that decides the current block's branch.
+    compared_offsets: Option<Comparison>,
+    compares_offsets: bool,
 }
 
 impl<'a> Simulator<'a> {
@@ -53,13 +60,42 @@ impl<'a> Simulator<'a> {
         }
         let (needed_by, known) = (vec![None; func.insts.len()], vec![Known::Nothing; func.insts.len()]);
         let visits = vec![(0, None); func.blocks.len()];
-        Simulator { func, dominators, loops, block_of, needed_by, known, visits, pass: 0, compared_offsets: false }
+        let (pass, compared_offsets, compares_offsets) = Default::default();
+        Simulator {
+            func,
+            dominators,
+            loops,
+            block_of,
+            needed_by,
+            known,
+            visits,
+            pass,
+            compared_offsets,
+            compares_offsets,
+        }
     }
 
-    /// Gives up after `limit` passes.
-    pub fn trip_count(&mut self, cx: &mut Context, id: LoopId, limit: u32) -> Option<TripCount> {
-        let (func, this) = (self.func, &self.loops[id]);
+    /// Gives up after `limit` passes. A loop that is `required` to unroll is trusted not to wrap around at its end.
+    pub fn trip_count(&mut self, cx: &mut Context, id: LoopId, limit: u32, required: bool) -> Option<TripCount> {
         self.find_needed(cx, id);
+        self.compares_offsets = true;
+        let (count, last) = self.simulate(cx, id, limit)?;
+        // Offsets say nothing of a counter that wraps around. One that passes the first test and then meets its
+        // bound has not wrapped. One that steps past its bound may have, unless that is a signed overflow.
+        let is_sound = |(predicate, order): Comparison| {
+            let is_signed = matches!(predicate, Predicate::Slt | Predicate::Sle | Predicate::Sgt | Predicate::Sge);
+            order.is_eq() || (count.passes > 1 && (is_signed || required))
+        };
+        if count.relative_test.is_none() || last.is_some_and(is_sound) {
+            return Some(count);
+        }
+        self.compares_offsets = false;
+        Some(self.simulate(cx, id, limit)?.0)
+    }
+
+    /// Also gives the comparison of offsets that ended the loop, if one did.
+    fn simulate(&mut self, cx: &mut Context, id: LoopId, limit: u32) -> Option<(TripCount, Option<Comparison>)> {
+        let (func, this) = (self.func, &self.loops[id]);
         let is_needed = |value: &Value| self.needed_by[value.index()] == Some(id);
         let slice: Vec<SmallVec<[Value; 4]>> =
             this.blocks.iter().map(|&block| func[block].insts.iter().copied().filter(is_needed).collect()).collect();
@@ -76,20 +112,20 @@ impl<'a> Simulator<'a> {
             incoming.iter().for_each(|&(phi, known)| self.known[phi.index()] = known);
 
             self.pass += 1;
-            let (mut knows_exit, mut knows_comparison) = (false, false);
+            let (mut knows_exit, mut knows_comparison, mut ending) = (false, false, None);
             for (&block, needed) in this.blocks.iter().zip(&slice) {
                 let skipped = if block == this.header { incoming.len() } else { 0 };
                 if block != this.header && !func[block].predecessors.iter().any(|&from| self.is_taken(from, block)) {
                     continue;
                 }
-                self.compared_offsets = false;
+                self.compared_offsets = None;
                 for &value in &needed[skipped..] {
                     self.known[value.index()] = self.run(cx, block, value);
                     knows_comparison |= func[value].ty == Type::BOOL && self.known[value.index()] != Known::Nothing;
                 }
                 let taken = self.taken_successor(cx, id, block);
                 let is_exiting = || func[block].terminator.successors().iter().any(|&to| !self.loops.contains(id, to));
-                if self.compared_offsets && taken.is_some() {
+                if self.compared_offsets.is_some() && taken.is_some() {
                     let is_exit_test = self.loops.innermost(block) == Some(id)
                         && self.dominators.dominates(block, this.latches[0])
                         && func[block].terminator.successors().len() == 2
@@ -98,6 +134,7 @@ impl<'a> Simulator<'a> {
                         self.visits[block.index()] = (self.pass, None);
                         continue;
                     }
+                    ending = self.compared_offsets.filter(|_| taken.is_some_and(|to| !self.loops.contains(id, to)));
                 } else if relative_test == Some(block) {
                     return None;
                 }
@@ -106,7 +143,7 @@ impl<'a> Simulator<'a> {
                 self.visits[block.index()] = (self.pass, taken);
             }
             if !self.is_taken(this.latches[0], this.header) {
-                return Some(TripCount { passes, relative_test });
+                return Some((TripCount { passes, relative_test }, ending));
             }
             if !knows_exit && (!knows_comparison || passes > MAX_GUESSED_PASSES) {
                 return None;
@@ -194,9 +231,9 @@ impl<'a> Simulator<'a> {
                 Offset(base, offset - step)
             }
             (Op::Compare(predicate), &[Offset(a, x), Offset(b, y)])
-                if a == b && decides_branch(self.func, block, value) =>
+                if a == b && self.compares_offsets && decides_branch(self.func, block, value) =>
             {
-                self.compared_offsets = true;
+                self.compared_offsets = Some((predicate, x.cmp(&y)));
                 Constant(cx.bool(Predicate::holds_for(predicate, Some(x.cmp(&y)))))
             }
             (Op::Extract, &[_, Constant(lane)]) if self.is_invariant(block, inst.args[0]) && inst.ty == Type::I32 => {

@@ -14,6 +14,9 @@ use crate::copy::Copier;
 /// The most iterations of a loop that must be unrolled.
 const MAX_ITERATIONS: u32 = 1 << 16;
 
+/// The same, where it is unmarked and an operand in it must be constant.
+const MAX_UNMARKED_ITERATIONS: u32 = 1 << 10;
+
 /// The most instructions that a function may grow to.
 const MAX_UNROLLED_INSTRUCTIONS: usize = 2_000_000;
 
@@ -114,7 +117,7 @@ impl Planner<'_> {
         let limit = match func[this.header].loop_hint {
             Some((Hint::Unroll(Some(cap)), _)) if !cx.target.is_spirv() => return self.plan_capped(cx, id, cap),
             Some((Hint::Unroll(_), _)) => MAX_ITERATIONS,
-            _ if insts.clone().any(|inst| needs_constants(cx, func, inst)) => 1 << 10,
+            _ if insts.clone().any(|inst| needs_constants(cx, func, inst)) => MAX_UNMARKED_ITERATIONS,
             Some((Hint::Loop, _)) => return None,
             _ if self.policy == Policy::Required => return None,
             _ if this.blocks.iter().any(|&block| self.loops.innermost(block) != Some(id)) => return None,
@@ -124,7 +127,7 @@ impl Planner<'_> {
                 SMALL_LOOP / size.unwrap_or(SMALL_LOOP).max(1) + 1
             }
         };
-        let count = self.simulator.trip_count(cx, id, limit)?;
+        let count = self.simulator.trip_count(cx, id, limit, limit >= MAX_UNMARKED_ITERATIONS)?;
         Some(self.plan_counted(id, count))
     }
 
@@ -157,7 +160,7 @@ impl Planner<'_> {
         let always_run = this.blocks.iter().filter(|&&block| self.dominators.dominates(block, latch));
         let test = self.test(id, latch).or_else(|| always_run.filter_map(|&block| self.test(id, block)).next());
         let passes = cap + u32::from(test.is_none_or(|test| test.block != latch));
-        match self.simulator.trip_count(cx, id, passes) {
+        match self.simulator.trip_count(cx, id, passes, true) {
             Some(count) => Some(self.plan_counted(id, count)),
             None => Some(Plan { id, passes, test: Some(Test { stay: None, ..test? }) }),
         }
