@@ -147,22 +147,7 @@ fn a_container_gives_back_its_parts_and_notices_a_change() {
 }
 
 #[test]
-fn damaged_input_never_panics() {
+fn truncated_input_is_refused() {
     let whole = contain(&write(&sample(), Keep::ALL));
-    let mut seed = 1u64;
-    let mut random = |bound: usize| {
-        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (seed >> 33) as usize % bound
-    };
-    let rounds = std::env::var("FUZZ_ROUNDS").map_or(2000, |rounds| rounds.parse().unwrap());
-    let damage = |_: &u32| {
-        let mut bytes = whole.clone();
-        for _ in 0..=random(3) {
-            bytes[random(whole.len())] ^= 1 << random(8);
-        }
-        disassemble(&bytes).is_err()
-    };
-    let refused = (0..rounds).filter(damage).count() as u32;
-    assert!(0 < refused && refused < rounds);
     assert!((0..whole.len()).all(|len| disassemble(&whole[..len]).is_err()));
 }

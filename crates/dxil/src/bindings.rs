@@ -65,19 +65,20 @@ impl std::ops::IndexMut<ResourceId> for Bindings {
 impl Bindings {
     pub fn assign(module: &Module, options: &Options, diagnostics: &mut Diagnostics) -> Bindings {
         let cx = &module.cx;
-        let (mut is_used, mut has_counter) = (SecondaryMap::<_, bool>::new(), SecondaryMap::<_, bool>::new());
+        let (mut first_use, mut has_counter) = (SecondaryMap::<_, Option<u32>>::new(), SecondaryMap::<_, bool>::new());
         for func in module.functions.values() {
             let resource_of =
                 |value: Value| if let Op::Handle(resource) = func.inst(value)?.op { Some(resource) } else { None };
-            func.placed_insts().filter_map(resource_of).for_each(|resource| is_used[resource] = true);
+            let insts = func.reverse_postorder().into_iter().flat_map(|block| func[block].insts.iter().copied());
+            for (resource, position) in insts.filter_map(resource_of).zip(0..) {
+                first_use[resource].get_or_insert(position);
+            }
             counted_handles(func).filter_map(resource_of).for_each(|resource| has_counter[resource] = true);
         }
-        let wanted = cx.resources.iter().filter(|&(id, _)| is_used[id] || options.reserve_unused_registers);
+        let wanted = cx.resources.iter().filter(|&(id, _)| first_use[id].is_some() || options.reserve_unused_registers);
         let declared = wanted.filter_map(|(id, resource)| declare(cx, id, resource, has_counter[id]));
-        let (mut list, unused): (Vec<_>, Vec<_>) = declared.partition(|binding| is_used[binding.resource]);
-        // DXC makes `$Globals` before any other constant buffer, and turns texture buffers into SRVs last.
-        let is_declared = |binding: &Binding| &*cx.resources[binding.resource].name != "$Globals";
-        list.sort_by_key(|binding| (binding.class, is_declared(binding), binding.kind == ResourceKind::TBuffer));
+        let (mut list, unused): (Vec<_>, Vec<_>) = declared.partition(|binding| first_use[binding.resource].is_some());
+        sort_as_dxc(cx, &mut list, &first_use);
         for class in list.chunk_by_mut(|a, b| a.class == b.class) {
             (0..).zip(class).for_each(|(id, binding)| binding.id = id);
         }
@@ -99,6 +100,28 @@ impl Bindings {
     pub fn of_class(&self, class: ResourceClass) -> impl Iterator<Item = &Binding> {
         self.list.iter().filter(move |binding| binding.class == class)
     }
+}
+
+/// DXC makes `$Globals` before any other constant buffer, and turns texture buffers into SRVs last. A resource inside
+/// a struct or a `cbuffer` comes after the free ones, and a struct's members come in the order of their first uses.
+fn sort_as_dxc(cx: &Context, list: &mut [Binding], first_use: &SecondaryMap<ResourceId, Option<u32>>) {
+    // The resources of one variable share a location.
+    let (mut variables, mut block) = (FxHashMap::default(), None);
+    for (id, resource) in &cx.resources {
+        block = block
+            .filter(|&block: &ResourceId| id.as_u32() - block.as_u32() <= cx.resources[block].vulkan.inner_resources);
+        variables.entry(resource.loc).or_insert((block, id));
+        block = block.or(Some(id));
+    }
+    list.sort_by_cached_key(|binding| {
+        let resource = &cx.resources[binding.resource];
+        let (block, variable) = variables[&resource.loc];
+        let place = match (block, resource.name.contains('.')) {
+            (None, false) => None,
+            (_, is_member) => Some((block, !is_member, variable, first_use[binding.resource])),
+        };
+        (binding.class, &*resource.name != "$Globals", binding.kind == ResourceKind::TBuffer, place)
+    });
 }
 
 /// The handles whose counters a function changes, with repeats.

@@ -1,7 +1,7 @@
 //! The order of the passes, and what they hand on besides the IR.
 
 use cranelift_entity::SecondaryMap;
-use hlslc_ir::{Context, EntryPoint, FuncId, Function, Linkage, Module, Stage, Terminator, Value};
+use hlslc_ir::{Context, EntryPoint, FuncId, Function, Linkage, Module, Terminator, Value};
 use hlslc_opt::Effort;
 use hlslc_source::Diagnostics;
 use rustc_hash::FxHashMap;
@@ -124,7 +124,11 @@ pub fn functions_of(entry: &EntryPoint) -> impl Iterator<Item = FuncId> {
     std::iter::once(entry.function).chain(hull.map(|hull| hull.patch_constant_function))
 }
 
-pub fn stage_of(module: &Module, function: FuncId) -> Stage {
-    let entry = module.entry_points.iter().find(|entry| functions_of(entry).any(|id| id == function));
-    entry.map_or(module.cx.target.stage, |entry| entry.stage)
+/// The position of the first entry point that each function is or belongs to.
+pub fn entries_by_function(module: &Module) -> SecondaryMap<FuncId, Option<usize>> {
+    let mut entries = SecondaryMap::new();
+    for (position, entry) in module.entry_points.iter().enumerate().rev() {
+        functions_of(entry).for_each(|id| entries[id] = Some(position));
+    }
+    entries
 }

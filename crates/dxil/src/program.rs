@@ -12,7 +12,7 @@ use crate::bindings::{Bindings, has_texels, texel_lanes};
 use crate::flags::{Flags, model_of, stages_of};
 use crate::ops::{Declarations, DxOp, Stages, as_dx_op};
 use crate::passes::op_lower::{Handle, pointee_type};
-use crate::pipeline::{Backend, defined_functions, functions_of, stage_of};
+use crate::pipeline::{Backend, defined_functions, entries_by_function, functions_of};
 use crate::signature::view_id::{DependencyTable, dependency_tables};
 use crate::signature::{Interface, element_access};
 use crate::symbols::symbol_type;
@@ -43,6 +43,8 @@ pub struct Code {
     pub id: FuncId,
     /// Its name in the bitcode.
     pub symbol: String,
+    /// The position of the entry point that it is or belongs to.
+    pub entry: Option<usize>,
     pub stage: Stage,
     /// In the order of the bitcode.
     pub blocks: Vec<Block>,
@@ -63,10 +65,10 @@ impl<'a> Program<'a> {
     pub fn new(mut module: Module, backend: Backend, options: &'a Options) -> Program<'a> {
         let Backend { diagnostics, declarations, mut abi, mut interfaces, mut bindings, mut handles, .. } = backend;
         let (mut functions, mut symbols) = (Vec::new(), FxHashSet::default());
+        let entries = entries_by_function(&module);
         for id in defined_functions(&module) {
-            let entry = module.entry_points.iter().position(|entry| functions_of(entry).any(|other| other == id));
-            let interface = entry.map(|entry| &mut interfaces[entry]);
-            let mut code = Code::new(&module, id, std::mem::take(&mut handles[id]));
+            let interface = entries[id].map(|entry| &mut interfaces[entry]);
+            let mut code = Code::new(&module, id, entries[id], std::mem::take(&mut handles[id]));
             // Each hull shader has its own copy of a patch constant function that several share.
             if !symbols.insert(code.symbol.clone()) {
                 code.symbol += &format!(".{}", functions.len());
@@ -121,7 +123,7 @@ impl<'a> Program<'a> {
 
     /// The position of the entry point that `function` is or belongs to.
     pub fn entry_of(&self, function: FuncId) -> Option<usize> {
-        self.module.entry_points.iter().position(|entry| functions_of(entry).any(|id| id == function))
+        self.code(function).entry
     }
 
     pub fn group_shared_bytes(&self, entry: &EntryPoint) -> u32 {
@@ -142,19 +144,20 @@ impl<'a> Program<'a> {
 }
 
 impl Code {
-    fn new(module: &Module, id: FuncId, handles: FxHashMap<Value, Handle>) -> Code {
+    fn new(module: &Module, id: FuncId, entry: Option<usize>, handles: FxHashMap<Value, Handle>) -> Code {
         let func = &module.functions[id];
-        let entry = module.entry_points.iter().find(|entry| entry.function == id);
-        let symbol = match entry.filter(|_| module.cx.target.stage != Stage::Library) {
+        let owner = entry.map(|entry| &module.entry_points[entry]);
+        let symbol = match owner.filter(|entry| entry.function == id && module.cx.target.stage != Stage::Library) {
             Some(entry) => entry.name.to_string(),
             None => symbol_name(func.mangled_name.as_ref().unwrap_or(&func.name)),
         };
-        let (stage, blocks) = (stage_of(module, id), func.reverse_postorder());
+        let (stage, blocks) = (owner.map_or(module.cx.target.stage, |entry| entry.stage), func.reverse_postorder());
         let (flags, model, resources, imports, group_shared, dispatched_payload) = Default::default();
         let stages = Stages::ANY;
         Code {
             id,
             symbol,
+            entry,
             stage,
             blocks,
             handles,
@@ -287,7 +290,7 @@ impl Survey<'_> {
     fn finish_flags(&mut self) {
         let (target, options, validator) = (self.module.cx.target, self.options, self.options.validator.0);
         let (stage, flags) = (self.code.stage, &mut self.code.flags);
-        let is_entry = self.module.entry_points.iter().any(|entry| entry.function == self.code.id);
+        let is_entry = self.code.entry.is_some_and(|entry| self.module.entry_points[entry].function == self.code.id);
         if let Some(interface) = self.interface.as_ref().filter(|_| is_entry) {
             *flags |= Flags::of_interface(stage, interface, options);
         }

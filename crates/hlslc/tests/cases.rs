@@ -14,14 +14,15 @@
 //! `UPDATE_EXPECT=1` rewrites the expected files. `CASE=text` runs only the cases whose path contains the text.
 
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 use std::sync::Mutex;
 
 #[test]
 fn cases() {
     let filter = std::env::var("CASE").unwrap_or_default();
-    let mut cases = files_under(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases"));
+    let files = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases")).into_iter();
+    let mut cases: Vec<_> = files.map(|entry| entry.unwrap().into_path()).collect();
     cases.retain(|path| path.to_string_lossy().contains(&filter) && !command_lines(path).is_empty());
     assert!(!cases.is_empty(), "no case matches `{filter}`");
 
@@ -38,13 +39,6 @@ fn cases() {
     });
     let failed = failed.into_inner().unwrap();
     assert!(failed.is_empty(), "these cases failed: {failed:#?}");
-}
-
-fn files_under(path: &Path) -> Vec<PathBuf> {
-    match path.read_dir() {
-        Ok(entries) => entries.flat_map(|entry| files_under(&entry.unwrap().path())).collect(),
-        Err(_) => vec![path.to_owned()],
-    }
 }
 
 fn command_lines(case: &Path) -> Vec<String> {

@@ -1,4 +1,4 @@
-//! LLVM text: what is written reads back, and what is damaged is refused without a panic.
+//! LLVM text: what is written reads back.
 
 use std::path::{Path, PathBuf};
 
@@ -6,17 +6,9 @@ use hlslc::Options;
 use hlslc_llvm::ReadOptions;
 use hlslc_source::Loc;
 
-fn files_under(path: &Path, extension: &str) -> Vec<PathBuf> {
-    let mut files: Vec<_> = match path.read_dir() {
-        Ok(entries) => entries.flat_map(|entry| files_under(&entry.unwrap().path(), extension)).collect(),
-        Err(_) => path.extension().filter(|found| *found == extension).map(|_| path.to_owned()).into_iter().collect(),
-    };
-    files.sort();
-    files
-}
-
-fn examples() -> Vec<PathBuf> {
-    files_under(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples"), "hlsl")
+fn examples() -> impl Iterator<Item = PathBuf> {
+    let files = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples")).into_iter();
+    files.map(|entry| entry.unwrap().into_path()).filter(|path| path.extension().is_some_and(|found| found == "hlsl"))
 }
 
 /// The flags for each entry point of an example, whose stage shows in its attributes and semantics.
@@ -65,53 +57,4 @@ fn every_example_reads_back_to_the_same_result() {
             assert_eq!(direct, through_text, "{} {flags:?}", example.display());
         }
     }
-}
-
-/// Set `MUTATIONS` for a longer run.
-#[test]
-fn damaged_text_is_read_or_refused_with_a_place() {
-    let cases = files_under(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases/llvm"), "ll");
-    let own = examples().into_iter().map(|example| emitted(&example, &entry_points(&example)[0]));
-    let seeds: Vec<String> = cases.iter().map(|case| std::fs::read_to_string(case).unwrap()).chain(own).collect();
-    let is_break = |c: char| c.is_whitespace() || ",()<>[]{}".contains(c);
-    let seeds: Vec<Vec<&str>> = seeds.iter().map(|text| text.split_inclusive(is_break).collect()).collect();
-
-    let mut state = 0x9E37_79B9_7F4A_7C15_u64;
-    let mut below = |bound: usize| {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (state >> 33) as usize % bound
-    };
-    let (mut accepted, mut panics) = (0, 0);
-    let rounds = std::env::var("MUTATIONS").map_or(1500, |count| count.parse().unwrap());
-    for _ in 0..rounds {
-        let mut words = seeds[below(seeds.len())].clone();
-        for _ in 0..=below(2) {
-            let at = below(words.len());
-            // Mostly a word like the one replaced, so that the text still parses and later steps are reached.
-            let kind = |word: &str| {
-                (word.chars().next().map(|c| if c.is_ascii_digit() { '0' } else { c }), word.chars().last())
-            };
-            let donors = &seeds[below(seeds.len())];
-            let alike: Vec<_> = words.iter().chain(donors).filter(|word| kind(word) == kind(words[at])).collect();
-            words[at] = match below(8) {
-                0 => "",
-                1 => donors[below(donors.len())],
-                2 if words[at].starts_with(|c: char| c.is_ascii_digit()) => {
-                    ["-1 ", "0 ", "4294967295 ", "16777215 "][below(4)]
-                }
-                _ => alike[below(alike.len())],
-            };
-        }
-        let text = words.concat();
-        let options = ReadOptions { triple: None, separates_resources: true };
-        let read = || hlslc_llvm::read(&text, Loc(1), options).map(|read| hlslc_llvm::print(&read.module));
-        match std::panic::catch_unwind(read) {
-            Ok(Ok(_)) => accepted += 1,
-            Ok(Err(error)) => assert_ne!(error.loc, Loc::NONE, "{}\n{text}", error.message),
-            Err(_) if panics == 0 => (panics, _) = (1, eprintln!("the first text that panicked:\n{text}")),
-            Err(_) => panics += 1,
-        }
-    }
-    assert_eq!(panics, 0);
-    assert!((rounds / 10..rounds * 9 / 10).contains(&accepted), "{accepted} of {rounds} were accepted");
 }

@@ -1,9 +1,31 @@
 //! Changes to the control-flow graph that keep predecessors and phis in step.
 
+use std::cell::RefCell;
+
 use cranelift_entity::EntityRef;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::{Args, Block, BlockData, Function, Inst, Op, Terminator, Value};
+
+/// [`Function::edge_index`] in constant time, for as long as no edge changes.
+#[derive(Default)]
+pub struct EdgeIndices(RefCell<FxHashMap<(Block, Block), usize>>);
+
+impl EdgeIndices {
+    /// `predecessors` are those of `to`.
+    pub fn find(&self, from: Block, to: Block, predecessors: &[Block]) -> Option<usize> {
+        const MAX_SEARCHED: usize = 32;
+        if predecessors.len() <= MAX_SEARCHED {
+            return predecessors.iter().position(|&other| other == from);
+        }
+        let mut known = self.0.borrow_mut();
+        if !known.contains_key(&(predecessors[0], to)) {
+            known.extend(predecessors.iter().enumerate().rev().map(|(edge, &from)| ((from, to), edge)));
+        }
+        known.get(&(from, to)).copied()
+    }
+}
 
 impl Function {
     /// A new block whose terminator will have the origin of `model`'s.

@@ -38,6 +38,7 @@ mod verify;
 
 pub use address::{Address, Step};
 pub use builder::Builder;
+pub use cfg::EdgeIndices;
 pub use constant::{Const, Value};
 pub use context::{Context, External, ExternalId, InlineSite, InlineSiteId};
 pub use dominators::{Dominators, PostDominators};

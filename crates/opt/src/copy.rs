@@ -2,8 +2,9 @@
 //! rules out is never visited, and blocks that follow each other without a choice become one.
 
 use cranelift_entity::EntityRef;
-use hlslc_ir::{Args, Block, Builder, Context, Function, InlineSiteId, Inst, InstFlags, Op, Terminator, Value};
-use rustc_hash::FxHashMap;
+use hlslc_ir::{
+    Args, Block, Builder, Context, EdgeIndices, Function, InlineSiteId, Inst, InstFlags, Op, Terminator, Value,
+};
 
 /// The caller enters the source's blocks in reverse postorder, and copies those that were reached.
 pub(crate) struct Copier<'a> {
@@ -16,8 +17,7 @@ pub(crate) struct Copier<'a> {
     pub flags: InstFlags,
     /// Blocks that were joined to their predecessor, for reuse.
     spare: Vec<Block>,
-    /// The edges into blocks that have too many to search.
-    edges: FxHashMap<(Block, Block), usize>,
+    edges: EdgeIndices,
 }
 
 impl<'a> Copier<'a> {
@@ -29,7 +29,7 @@ impl<'a> Copier<'a> {
             targets: vec![None; source.blocks.len()],
             flags: InstFlags::empty(),
             spare: Vec::new(),
-            edges: FxHashMap::default(),
+            edges: EdgeIndices::default(),
         }
     }
 
@@ -115,18 +115,6 @@ impl<'a> Copier<'a> {
         b.terminate(terminator);
     }
 
-    fn edge_index(&mut self, from: Block, to: Block) -> usize {
-        const MAX_SEARCHED: usize = 32;
-        let predecessors = &self.source[to].predecessors;
-        if predecessors.len() <= MAX_SEARCHED {
-            return self.source.edge_index(from, to).expect("an edge is listed at both ends");
-        }
-        if !self.edges.contains_key(&(from, to)) {
-            self.edges.extend(predecessors.iter().enumerate().map(|(edge, &from)| ((from, to), edge)));
-        }
-        self.edges[&(from, to)]
-    }
-
     /// The block that stands for `to`, whose phis gain the operands of the edge.
     pub fn follow_edge(&mut self, b: &mut Builder, from: Block, to: Block) -> Block {
         let phis = self.source.phis(to);
@@ -140,7 +128,8 @@ impl<'a> Copier<'a> {
             target
         });
         if !phis.is_empty() {
-            let edge = self.edge_index(from, to);
+            let edge =
+                self.edges.find(from, to, &self.source[to].predecessors).expect("an edge is listed at both ends");
             for (position, &phi) in phis.iter().enumerate() {
                 let copy = b.func[target].insts[position];
                 b.func[copy].args.push(self.value(self.source[phi].args[edge]));

@@ -14,8 +14,21 @@ pub enum IdStyle {
     Numeric,
 }
 
+/// The parser trusts an instruction's length when it reads a string.
+fn lengths_fit(bytes: &[u8]) -> bool {
+    const HEADER_WORDS: usize = 5;
+    let (words, mut next) = (bytes.as_chunks().0, HEADER_WORDS);
+    while let Some(&word) = words.get(next) {
+        next += (u32::from_le_bytes(word) as usize >> 16).max(1);
+    }
+    next <= words.len()
+}
+
 /// The text of any compiler's module, or why it cannot be read.
 pub fn disassemble(bytes: &[u8], style: IdStyle) -> Result<String, String> {
+    if !lengths_fit(bytes) {
+        return Err("malformed SPIR-V: an instruction runs past the end".into());
+    }
     let mut module = Listing::default();
     parse_bytes(bytes, &mut module).map_err(|error| format!("malformed SPIR-V: {error}"))?;
     let mut printer = Printer::default();

@@ -33,10 +33,12 @@ pub fn write(program: &Program) -> Vec<u8> {
             imports.push((import, pools.string(&symbol_name(&program.cx().externals[import].name))));
         }
     }
+    let positions: FxHashMap<_, u32> = bindings.iter().map(|binding| binding.resource).zip(0..).collect();
     let record = |code: &Code| {
-        let used = (0..).zip(&bindings).filter(|(_, binding)| code.resources.binary_search(&binding.resource).is_ok());
+        let mut used: Vec<u32> = code.resources.iter().filter_map(|id| positions.get(id).copied()).collect();
+        used.sort_unstable();
         let called = imports.iter().filter(|import| code.imports.contains(&import.0));
-        function(program, code, [used.map(|it| it.0).collect(), called.map(|it| it.1).collect()], &mut pools)
+        function(program, code, [used, called.map(|it| it.1).collect()], &mut pools)
     };
     let functions: Vec<Vec<u32>> = program.functions.iter().map(record).collect();
     let subobjects = super::subobjects::write(program, &mut pools);
@@ -114,7 +116,7 @@ fn resource(program: &Program, binding: &Binding, pools: &mut Pools) -> Vec<u32>
 
 /// `uses` are the function's resources, and the names of the functions that it imports.
 fn function(program: &Program, code: &Code, uses: [Vec<u32>; 2], pools: &mut Pools) -> Vec<u32> {
-    let entry = program.module.entry_points.iter().find(|entry| entry.function == code.id);
+    let entry = code.entry.map(|entry| &program.module.entry_points[entry]).filter(|entry| entry.function == code.id);
     let stage = entry.map_or(Stage::Library, |entry| entry.stage);
     let plain = code.symbol.strip_prefix("\x01?").map_or(&*code.symbol, |rest| rest.split('@').next().unwrap_or(rest));
     let mut record = vec![pools.string(&code.symbol), pools.string(plain)];

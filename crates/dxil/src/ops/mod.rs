@@ -67,11 +67,15 @@ pub fn as_dx_op<'a>(cx: &Context, inst: &'a Inst) -> Option<(DxOp, &'a [Value])>
     Some((DxOp::from_code(cx.as_u32(code)?)?, operands))
 }
 
+/// The types of the parameters, and then of the result.
+type Signature = smallvec::SmallVec<[Type; 6]>;
+
 /// Declares each function of the back end once.
 #[derive(Default)]
 pub struct Declarations {
     operations: FxHashMap<(DxOp, Type), ExternalId>,
-    resource_operations: FxHashMap<(ResourceOp, smallvec::SmallVec<[Type; 6]>), ExternalId>,
+    resource_operations: FxHashMap<(ResourceOp, Signature), ExternalId>,
+    names: FxHashMap<(Box<str>, Signature), ExternalId>,
     pointees: FxHashMap<ExternalId, Type>,
 }
 
@@ -83,9 +87,13 @@ impl Declarations {
         args.extend_from_slice(operands);
         let external = *self.operations.entry((op, overload)).or_insert_with(|| {
             let suffix = if overload == Type::VOID { String::new() } else { format!(".{}", type_name(b.cx, overload)) };
-            let name = format!("{PREFIX}{}{suffix}", op.row().class).into();
+            let name: Box<str> = format!("{PREFIX}{}{suffix}", op.row().class).into();
             let result = result_type(b.cx, op.row().returns, overload);
-            declare(b, External { name, result, params: Vec::new(), effects: op.effects() }, &args)
+            // Operations of one class share a function.
+            *self
+                .names
+                .entry((name.clone(), signature(b, &args, result)))
+                .or_insert_with(|| declare(b, name, result, op.effects(), &args))
         });
         if matches!(op.row().returns, Returns::Pointer | Returns::RecordPointer) {
             self.pointees.insert(external, overload);
@@ -96,10 +104,10 @@ impl Declarations {
     }
 
     pub fn call_resource(&mut self, b: &mut Builder, op: ResourceOp, result: Type, args: &[Value]) -> Value {
-        let types = args.iter().map(|&arg| b.type_of(arg)).chain([result]).collect();
-        let external = *self.resource_operations.entry((op, types)).or_insert_with(|| {
-            declare(b, External { name: op.name().into(), result, params: Vec::new(), effects: op.effects() }, args)
-        });
+        let external = *self
+            .resource_operations
+            .entry((op, signature(b, args, result)))
+            .or_insert_with(|| declare(b, op.name().into(), result, op.effects(), args));
         b.append(Op::External(external), result, args)
     }
 
@@ -109,13 +117,13 @@ impl Declarations {
     }
 }
 
-fn declare(b: &mut Builder, mut external: External, args: &[Value]) -> ExternalId {
-    external.params = args.iter().map(|&arg| Param::by_value(b.type_of(arg))).collect();
-    let is_same = |other: &External| {
-        other.name == external.name && other.result == external.result && other.params == external.params
-    };
-    let known = b.cx.externals.iter().find(|(_, other)| is_same(other)).map(|(id, _)| id);
-    known.unwrap_or_else(|| b.cx.externals.push(external))
+fn signature(b: &Builder, args: &[Value], result: Type) -> Signature {
+    args.iter().map(|&arg| b.type_of(arg)).chain([result]).collect()
+}
+
+fn declare(b: &mut Builder, name: Box<str>, result: Type, effects: hlslc_ir::Effects, args: &[Value]) -> ExternalId {
+    let params = args.iter().map(|&arg| Param::by_value(b.type_of(arg))).collect();
+    b.cx.externals.push(External { name, result, params, effects })
 }
 
 /// A type as the name of an overload spells it.

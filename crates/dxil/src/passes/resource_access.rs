@@ -6,6 +6,7 @@ use hlslc_ir::{
     Value,
 };
 use hlslc_source::{Diagnostic, Diagnostics};
+use rustc_hash::FxHashMap;
 
 use super::unused::remove_leftovers;
 use crate::build::Build;
@@ -19,12 +20,15 @@ pub fn lower_resource_access(
     declarations: &mut Declarations,
     diagnostics: &mut Diagnostics,
 ) {
-    let mut pass = Accesses { declarations, diagnostics, status: None };
+    let mut pass = Accesses { declarations, diagnostics, status: None, offsets: Offsets::default() };
     Builder::rewrite(cx, func, |b, value| pass.visit(b, value));
     remove_leftovers(cx, func, |func, value| {
         matches!(func[value].op, Op::Element(_) | Op::Intrinsic(Intrinsic::ResourcePointer | Intrinsic::BasePointer))
     });
 }
+
+/// Of the members of each struct that has been met.
+type Offsets = FxHashMap<(Rules, Type), Vec<u32>>;
 
 /// A part of a resource.
 #[derive(Clone, Copy)]
@@ -67,12 +71,14 @@ impl Place {
     }
 
     /// `None` where a constant buffer would need a variable offset inside a row.
-    fn step(mut self, b: &mut Builder, Step { container, index }: Step) -> Option<Place> {
+    fn step(mut self, b: &mut Builder, offsets: &mut Offsets, Step { container, index }: Step) -> Option<Place> {
         let known = b.cx.as_u32(index);
         if let Some(record) = b.cx.types.as_struct(container) {
             let position = known? as usize;
             let field = &record.fields[position];
-            self.offset = self.offset.wrapping_add(self.rules().field_offsets(b.cx, record)[position]);
+            let rules = self.rules();
+            let offsets = offsets.entry((rules, container)).or_insert_with(|| rules.field_offsets(b.cx, record));
+            self.offset = self.offset.wrapping_add(offsets[position]);
             return Some(Place { ty: field.ty, component: field.component, row_major: field.row_major, ..self });
         }
         let (stride, lane_stride) = self.strides(b.cx, container);
@@ -87,9 +93,9 @@ impl Place {
         Some(Place { ty: b.cx.types.part(container, 0), lane_stride, ..self })
     }
 
-    fn part(self, b: &mut Builder, container: Type, index: u32) -> Place {
+    fn part(self, b: &mut Builder, offsets: &mut Offsets, container: Type, index: u32) -> Place {
         let index = b.u32(index);
-        self.step(b, Step { container, index }).unwrap_or(self)
+        self.step(b, offsets, Step { container, index }).unwrap_or(self)
     }
 
     /// The index and the offset operands of a resource operation.
@@ -120,6 +126,7 @@ struct Accesses<'a> {
     diagnostics: &'a mut Diagnostics,
     /// Of the last load from a raw or structured buffer.
     status: Option<Value>,
+    offsets: Offsets,
 }
 
 impl Accesses<'_> {
@@ -134,7 +141,7 @@ impl Accesses<'_> {
             let element = &b.cx.types.as_handle(b.type_of(operand))?.element;
             return Some(b.u32(Rules::Scalar.field_layout(b.cx, element).size));
         }
-        let (place, rest) = locate(b, operand)?;
+        let (place, rest) = locate(b, &mut self.offsets, operand)?;
         if let Some((index, count)) = lane_out_of_bounds(b, operand) {
             self.diagnostics
                 .error(b.loc, format!("index {} is out of bounds: there are {count} components", index as i32));
@@ -172,7 +179,7 @@ impl Accesses<'_> {
         if !place.is_contiguous(b.cx, ty) {
             let mut parts = Args::new();
             for index in 0..b.cx.types.part_count(ty).unwrap_or(0) {
-                let part = place.part(b, ty, index);
+                let part = place.part(b, &mut self.offsets, ty, index);
                 parts.push(self.load(b, part, part.ty));
             }
             return b.construct(ty, &parts);
@@ -242,7 +249,7 @@ impl Accesses<'_> {
         let ty = b.type_of(value);
         if !place.is_contiguous(b.cx, ty) {
             for index in 0..b.cx.types.part_count(ty).unwrap_or(0) {
-                let (place, part) = (place.part(b, ty, index), b.part(value, index));
+                let (place, part) = (place.part(b, &mut self.offsets, ty, index), b.part(value, index));
                 self.store(b, place, part);
             }
             return;
@@ -289,7 +296,7 @@ impl Accesses<'_> {
 }
 
 /// The place that `pointer` leads to, as far as offsets can say, and the steps that remain.
-fn locate(b: &mut Builder, pointer: Value) -> Option<(Place, Vec<Step>)> {
+fn locate(b: &mut Builder, offsets: &mut Offsets, pointer: Value) -> Option<(Place, Vec<Step>)> {
     let (handle, handle_type) = b.func.pointee_resource(b.cx, pointer)?;
     let (kind, element) = (handle_type.kind, &handle_type.element);
     let (ty, component, row_major) = (element.ty, element.component, element.row_major);
@@ -302,7 +309,7 @@ fn locate(b: &mut Builder, pointer: Value) -> Option<(Place, Vec<Step>)> {
         (place.index, place.offset) = (zero, b.cx.as_u32(index)?);
     }
     for (taken, &step) in address.path.iter().enumerate() {
-        match (!place.is_texel()).then(|| place.step(b, step)).flatten() {
+        match (!place.is_texel()).then(|| place.step(b, offsets, step)).flatten() {
             Some(next) => place = next,
             None => return Some((place, address.path[taken..].to_vec())),
         }

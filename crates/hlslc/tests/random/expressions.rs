@@ -1,10 +1,11 @@
-//! Random expressions. None has a side effect, overflows a signed number, divides by zero or rounds a float.
+//! Random expressions. None overflows a signed number, divides by zero or rounds a float, and the order of their
+//! side effects does not matter.
 
 use crate::program::{Generator, Variable};
 use crate::types::Type;
 
 /// Each capital stands for an expression: `U` a `uint`, `B` a `bool`, `V` one of the type in hand, `W` any vector,
-/// `F` a small whole `float` and `K` a literal.
+/// `F` a small whole `float` and `K` a literal. `X` is like `V`, but the same each time.
 const INTEGER: &[&str] = &[
     "(V + V)",
     "(V + V)",
@@ -44,6 +45,21 @@ const INTEGER: &[&str] = &[
     "(B ? V : V)",
     "asuint(asint(V) / asint((V & 63u) + 1u))",
     "select(V < V, V, V)",
+    "(V << V)",
+    "(V >> K)",
+    "(V % (K | 1u))",
+    "((V + X) - X)",
+    "(X + (V - X))",
+    "(X ^ (X ^ V))",
+    "((X | V) & X)",
+    "(((V & K) + (V & 15u)) >> 4u)",
+    "(((V << 30u) >> 29u) & K)",
+    "select((V & 7u) > K, V, X)",
+    "select(asint(V >> 1u) <= asint(K), V, K)",
+    "asuint(asint(V) % asint((V & 63u) + 1u))",
+    "asuint(asint(V) / 4)",
+    "asuint(sign(asint(V)))",
+    "asuint(clamp(asint(V), -5, 70))",
 ];
 const SCALAR: &[&str] = &[
     "uint(B)",
@@ -55,6 +71,23 @@ const SCALAR: &[&str] = &[
     "W[U & 1u]",
     "dot(W.xy, W.yx)",
     "asuint(int(F))",
+    "note(U)",
+    "uint((uint64_t(U) * U) >> 32)",
+    "uint(int64_t(asint(U)) >> (U & 63u))",
+    "uint((uint64_t(U) << 20) / (uint64_t(U) + 1))",
+    "Raw.Load(lane * 32u + 4u)",
+    "Raw.Load2(lane * 32u + (U & 4u)).y",
+];
+/// Statements.
+const EFFECT: &[&str] = &[
+    "keep(U);",
+    "keep(U);",
+    "put(Out, U);",
+    "Raw.Store(lane * 32u + 4u, U);",
+    "Raw.Store(lane * 32u + (U & 12u), U);",
+    "Raw.Store2(lane * 32u, W.xy);",
+    "{ uint old; Raw.InterlockedAdd(lane * 32u + 4u, U, old); keep(old); }",
+    "InterlockedXor(Out[4 + lane], U);",
 ];
 const WAVE: &[&str] =
     &["WaveActiveSum(U)", "WaveActiveMax(U)", "WavePrefixSum(U)", "WaveReadLaneFirst(U)", "WaveActiveCountBits(B)"];
@@ -78,6 +111,10 @@ const BOOLEAN: &[&str] = &[
     "any(W > K)",
     "all(W.xy != W.xy)",
     "(F < F)",
+    "(!(F >= F))",
+    "(B && note(U) > K)",
+    "(B || note(U) > K)",
+    "(B != (X == X))",
     "true",
     "false",
 ];
@@ -99,6 +136,11 @@ const FLOAT: &[&str] = &[
     "(B ? F : F)",
     "float(B)",
     "lerp(F, F, float(B))",
+    "(-(F - F))",
+    "((4.0 - F) + 3.0)",
+    "abs(-F)",
+    "floor(F * 0.25)",
+    "step(F, F)",
 ];
 
 impl Generator {
@@ -141,6 +183,11 @@ impl Generator {
         self.fill(pattern, ty, depth.saturating_sub(1))
     }
 
+    pub fn effect(&mut self) -> String {
+        let pattern = self.pick(EFFECT);
+        self.fill(pattern, &Type::Uint, 2)
+    }
+
     /// The contents of an initialiser list.
     pub fn list(&mut self, ty: &Type, depth: u32) -> String {
         let item = |part: &Type| match part {
@@ -161,7 +208,7 @@ impl Generator {
     }
 
     fn fill(&mut self, pattern: &str, ty: &Type, depth: u32) -> String {
-        let (mut text, letters) = (String::new(), pattern.as_bytes());
+        let (mut text, mut repeated, letters) = (String::new(), None, pattern.as_bytes());
         for (position, &letter) in letters.iter().enumerate() {
             let is_in_word = letters.get(position + 1).is_some_and(u8::is_ascii_alphabetic);
             text += &match letter {
@@ -169,6 +216,7 @@ impl Generator {
                 b'U' => self.expression(&Type::Uint, depth),
                 b'B' => self.expression(&Type::Bool, depth),
                 b'V' => self.expression(ty, depth),
+                b'X' => repeated.get_or_insert_with(|| self.expression(ty, depth)).clone(),
                 b'W' => {
                     let lanes = 2 + self.below(3);
                     self.expression(&Type::Vector(lanes), depth)

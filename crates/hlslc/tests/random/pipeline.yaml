@@ -10,6 +10,9 @@ Buffers:
     Format: UInt32
     Stride: 4
     Data: [0, 0, 0, 0, 1, 2, 3, 4]
+  - Name: Raw
+    Format: UInt32
+    FillSize: 128
 DescriptorSets:
   - Resources:
     - Name: In
@@ -20,3 +23,7 @@ DescriptorSets:
       Kind: RWStructuredBuffer
       DirectXBinding: { Register: 1, Space: 0 }
       VulkanBinding: { Binding: 1 }
+    - Name: Raw
+      Kind: RWByteAddressBuffer
+      DirectXBinding: { Register: 2, Space: 0 }
+      VulkanBinding: { Binding: 2 }

@@ -42,7 +42,7 @@ struct Nest {
 
 #[derive(Default)]
 pub struct Generator {
-    state: u64,
+    random: fastrand::Rng,
     pub has_waves: bool,
     pub scope: Vec<Variable>,
     text: String,
@@ -61,18 +61,15 @@ pub fn uses_waves(seed: u64) -> bool {
 }
 
 pub fn generate(seed: u64) -> String {
-    let mut generator = Generator { state: seed, has_waves: uses_waves(seed), ..Generator::default() };
+    let mut generator =
+        Generator { random: fastrand::Rng::with_seed(seed), has_waves: uses_waves(seed), ..Generator::default() };
     generator.program();
     generator.text
 }
 
 impl Generator {
-    /// SplitMix64.
     pub fn below(&mut self, bound: u32) -> u32 {
-        self.state = self.state.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.state ^ (self.state >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        ((mixed ^ (mixed >> 31)) % u64::from(bound)) as u32
+        self.random.u32(..bound)
     }
 
     pub fn one_in(&mut self, chances: u32) -> bool {
@@ -118,20 +115,28 @@ impl Generator {
     fn program(&mut self) {
         self.line("StructuredBuffer<uint> In : register(t0);");
         self.line("RWStructuredBuffer<uint> Out : register(u1);");
+        self.line("RWByteAddressBuffer Raw : register(u2);");
         self.line("static const uint table[5] = { 7, 1, 4000000000, 0, 93 };");
-        self.line("static uint lane, digest;");
+        self.line("static uint lane, digest, tally;");
+        self.line(format!("groupshared uint posted[{THREADS}];"));
+        self.line("uint note(uint value) { tally += value | 1u; return value; }");
+        self.line("void put(RWStructuredBuffer<uint> to, uint value) { to[4 + lane] ^= value; }");
         self.line("void keep(uint value) { digest = digest * 31u + value; }");
         self.add_variable("lane", &Type::Uint, Storage::ReadOnly);
         for number in 0..self.below(3) as usize {
             let members: Vec<_> = (0..1 + self.below(3)).map(|_| self.random_type(true)).collect();
             let declarations = members.iter().enumerate().map(|(index, ty)| ty.declare(&format!("m{index}")) + "; ");
-            self.line(format!("struct S{number} {{ {}}};", declarations.collect::<String>()));
-            self.structs.push(Type::Struct(number, members));
+            let ty = Type::Struct(number, members.clone());
+            let scalars = ty.scalars("this");
+            let (read, written) = (self.pick(&scalars), self.pick(&scalars));
+            let method = format!("uint swap(uint value) {{ uint old = {read}; {written} = value; return old; }}");
+            self.line(format!("struct S{number} {{ {}{method} }};", declarations.collect::<String>()));
+            self.structs.push(ty);
         }
         for _ in 0..self.below(3) {
             let (name, ty) = (self.name('g'), self.random_type(true));
-            let zeros = vec!["0"; ty.scalars("").len()].join(", ");
-            self.line(format!("static {} = {{ {zeros} }};", ty.declare(&name)));
+            let values: Vec<_> = ty.scalars("").iter().map(|_| self.literal()).collect();
+            self.line(format!("static {} = {{ {} }};", ty.declare(&name), values.join(", ")));
             self.add_variable(&name, &ty, Storage::Global);
         }
         let shared = self.random_type(true);
@@ -146,10 +151,22 @@ impl Generator {
         self.line("uint seed = In[lane];");
         self.add_variable("seed", &Type::Uint, Storage::Local);
         (self.result, self.cost) = (None, 0);
-        (0..4 + self.below(8)).for_each(|_| self.statement(Nest { repeats: 1, ..Nest::default() }));
+        for _ in 0..4 + self.below(8) {
+            self.statement(Nest { repeats: 1, ..Nest::default() });
+            if self.one_in(12) {
+                self.exchange();
+            }
+        }
         self.keep_from(0);
-        self.line("Out[lane] = digest;");
+        self.line("Out[lane] = digest + tally;");
         self.line("}");
+    }
+
+    /// Each thread reads what its neighbour posts.
+    fn exchange(&mut self) {
+        const BARRIER: &str = "GroupMemoryBarrierWithGroupSync();";
+        let value = self.expression(&Type::Uint, 1);
+        self.line(format!("posted[lane] = {value}; {BARRIER} keep(posted[lane ^ 1u]); {BARRIER}"));
     }
 
     /// Makes most of the newest variables count. The others are dead code.
@@ -213,16 +230,18 @@ impl Generator {
 
     fn statement(&mut self, nest: Nest) {
         self.cost += nest.repeats;
-        match self.below(if nest.depth < 4 && self.cost < BUDGET { 16 } else { 8 }) {
+        match self.below(if nest.depth < 4 && self.cost < BUDGET { 19 } else { 10 }) {
             0..=2 => self.declaration(),
             3..=6 => self.assignment(),
-            7 => {
-                let value = self.expression(&Type::Uint, 2);
-                self.line(format!("keep({value});"));
+            7 | 8 => {
+                let effect = self.effect();
+                self.line(effect);
             }
-            8..=10 => self.branch(nest),
-            11 | 12 => self.repeat(nest),
-            13 => self.switch(nest),
+            9 => self.update(),
+            10..=12 => self.branch(nest),
+            13 | 14 => self.repeat(nest),
+            15 => self.count_from_base(nest),
+            16 => self.switch(nest),
             _ => self.call(nest),
         }
     }
@@ -258,6 +277,50 @@ impl Generator {
         self.line(format!("{target} {operator} {value};"));
     }
 
+    /// Changes a variable in the middle of an expression.
+    fn update(&mut self) {
+        let is_writable = |variable: &Variable| variable.storage != Storage::ReadOnly;
+        let value = self.name('v');
+        let operand = self.expression(&Type::Uint, 1);
+        self.line(format!("uint {value} = {operand};"));
+        let record = self.structs.last().cloned().filter(|_| self.one_in(2));
+        if let Some(object) = record.and_then(|ty| self.place(&ty, 1, is_writable)) {
+            self.line(format!("keep({object}.swap({value}));"));
+        } else if let Some(target) = self.place(&Type::Uint, 1, is_writable) {
+            let form = self.pick(&["P++", "--P", "P >>= N", "P = N", "(N & 1u) != 0u && P++ > N", "N > 9u ? P-- : N"]);
+            self.line(format!("keep({});", form.replace('N', &value).replace('P', &target)));
+        }
+    }
+
+    /// A loop whose length is known although its bounds are not. It ends even if the counter wraps around.
+    fn count_from_base(&mut self, nest: Nest) {
+        const HEADS: [&str; 8] = [
+            "uint I = B; I < B + N; I++",
+            "uint I = B - 1u; I <= B + N; I++",
+            "uint I = B - 1u; I < B; I--",
+            "uint I = B + N; I > B; I -= 2u",
+            "uint I = B + N; I >= B; I--",
+            "uint I = B; I != B + N; I++",
+            "uint I = B; I < B - N; I++",
+            "uint I = N; I < 99u; I = I * 3u + 1u",
+        ];
+        let (base, counter, passes, most) = (self.name('v'), self.name('i'), self.name('i'), 1 + self.below(4));
+        let value = self.expression(&Type::Uint, 0);
+        let head = self.pick(&HEADS).replace('I', &counter).replace('B', &base);
+        let head = head.replace('N', &format!("{}u", 1 + self.below(4)));
+        self.line(format!("uint {base} = {value}, {passes} = 0;"));
+        self.line(format!("for ({head}) {{"));
+        let [first, last] = self.pick(&[[true, false], [false, true]]);
+        let guard = |is_here| if is_here { format!("if (++{passes} > {most}u) break;") } else { String::new() };
+        self.line(format!("{} keep({counter});", guard(first)));
+        if self.one_in(2) {
+            let nest = Nest { repeats: nest.repeats * most, can_break: true, can_continue: first, ..nest };
+            self.block("{", nest, "}");
+        }
+        self.line(guard(last));
+        self.line("}");
+    }
+
     fn branch(&mut self, nest: Nest) {
         let (hint, condition) = (self.pick(&["", "", "", "[branch] ", "[flatten] "]), self.expression(&Type::Bool, 2));
         self.block(&format!("{hint}if ({condition}) {{"), nest, "}");
@@ -273,7 +336,8 @@ impl Generator {
             0 => (self.pick(&["", "[loop] ", "[unroll(4)] "]), format!("({} & 3u)", self.expression(&Type::Uint, 1))),
             _ => (self.pick(&["", "[loop] ", "[unroll] "]), format!("{trips}u")),
         };
-        let (opening, closing) = match self.below(6) {
+        let (opening, closing) = match self.below(7) {
+            3 => (format!("for (;;) {{ if ({counter}++ >= {bound}) break; {{"), "} }".to_owned()),
             0 => (format!("{hint}while ({counter}++ < {bound}) {{"), "}".to_owned()),
             1 => (format!("{hint}do {{"), format!("}} while (++{counter} < {bound});")),
             2 => (format!("{hint}for ({counter} = {trips}u; {counter} > 0u; {counter}--) {{"), "}".to_owned()),

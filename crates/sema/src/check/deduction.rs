@@ -125,6 +125,9 @@ impl<'a> Checker<'a> {
         loc: Loc,
     ) -> Option<(ast::Template<'a>, ScopeId)> {
         let Template { written: primary, scope: outer, .. } = self.templates.table[id];
+        if let Some(&&written) = self.templates.explicit_specializations.get(&(id, arguments.into())) {
+            return Some((written, self.bind_parameters(outer, &[], &[], loc)?.0));
+        }
         let mut best: Option<((u32, isize), ast::Template<'a>, ScopeId)> = None;
         for index in 0..self.templates.table[id].specializations.len() {
             let written = self.templates.table[id].specializations[index];
@@ -133,16 +136,10 @@ impl<'a> Checker<'a> {
             let fitting = self.try_quietly(|this| {
                 this.within(outer, |this| this.unify_all(&mut deduction, patterns, arguments)).then_some(())?;
                 let (scope, _) = this.bind_parameters(outer, written.params, &deduction.arguments(), loc)?;
-                let spelt: Vec<_> =
-                    this.within(scope, |this| this.template_arguments(patterns))?.into_iter().map(Some).collect();
-                let (_, spelt) = this.bind_parameters(outer, primary.params, &spelt, loc)?;
+                let spelt = this.within(scope, |this| this.complete_arguments(id, patterns, loc))?;
                 (spelt.as_slice() == arguments).then_some(scope)
             });
-            let rank = if written.params.is_empty() {
-                (u32::MAX, 0)
-            } else {
-                (deduction.specificity, -(written.params.len() as isize))
-            };
+            let rank = (deduction.specificity, -(written.params.len() as isize));
             if let Some(scope) = fitting.filter(|_| best.is_none_or(|(best, ..)| rank > best)) {
                 best = Some((rank, *written, scope));
             }

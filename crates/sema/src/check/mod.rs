@@ -127,7 +127,7 @@ impl<'a> Checker<'a> {
             Decl::Namespace(namespace) => self.namespace(namespace),
             Decl::Template(template) => self.template(template),
             Decl::Alias(alias) => {
-                let ty = self.lazy_type(&alias.ty);
+                let ty = self.aliased_type(&alias.ty);
                 self.alias_attributes(ty.ty, alias.attributes);
                 self.declare(alias.name, Entity::Type(ty));
             }

@@ -35,7 +35,7 @@ pub(super) struct Template<'a> {
     /// The definition, once there is one. The parameters have the defaults of every declaration.
     pub written: ast::Template<'a>,
     pub scope: ScopeId,
-    /// Of a struct or variable: partial and explicit.
+    /// Of a struct: the partial ones.
     pub specializations: Vec<&'a ast::Template<'a>>,
     /// Of a struct: its members that are defined outside it.
     pub outside_members: Vec<&'a ast::Template<'a>>,
@@ -45,6 +45,7 @@ pub(super) struct Template<'a> {
 pub(super) struct Templates<'a> {
     pub table: PrimaryMap<TemplateId, Template<'a>>,
     instances: FxHashMap<(TemplateId, Arguments), Entity<'a>>,
+    pub explicit_specializations: FxHashMap<(TemplateId, Arguments), &'a ast::Template<'a>>,
     /// The template and the arguments of each function instance that has no body yet.
     function_origins: FxHashMap<FunctionId, (TemplateId, Arguments)>,
     /// Instances that are called, with where and how deep. Their definitions may come later in the file.
@@ -150,6 +151,11 @@ impl<'a> Checker<'a> {
     fn specialize_record(&mut self, written: &'a ast::Template<'a>, record: &ast::Record, path: &ast::Path<'a>) {
         match self.resolve(path) {
             Some(Entity::Template(_)) if record.members.is_none() => {}
+            Some(Entity::Template(id)) if written.params.is_empty() => {
+                if let Some(arguments) = self.complete_arguments(id, path.last.args.unwrap_or(&[]), written.loc) {
+                    self.templates.explicit_specializations.entry((id, arguments)).or_insert(written);
+                }
+            }
             Some(Entity::Template(id)) => self.templates.table[id].specializations.push(written),
             Some(_) => {
                 self.error(path.last.name.loc, format!("`{}` is not a template", self.text(path.last.name.symbol)))
@@ -187,12 +193,23 @@ impl<'a> Checker<'a> {
         written.iter().map(|&arg| self.template_argument(arg)).collect()
     }
 
+    /// Those written, converted to their parameters' types, and then the defaults.
+    pub(super) fn complete_arguments(
+        &mut self,
+        id: TemplateId,
+        written: &'a [TemplateArg<'a>],
+        loc: Loc,
+    ) -> Option<Arguments> {
+        let Template { written: primary, scope, .. } = self.templates.table[id];
+        let given: Vec<_> = self.template_arguments(written)?.into_iter().map(Some).collect();
+        Some(self.bind_parameters(scope, primary.params, &given, loc)?.1)
+    }
+
     pub(super) fn template_argument(&mut self, written: TemplateArg<'a>) -> Option<Argument> {
         match self.disambiguate(written)? {
             TemplateArg::Value(value) => self.integer_constant(value).map(Argument::Value),
             TemplateArg::Type(ty) => {
-                let named = self.lazy_type(ty);
-                let ordered = if named.ty.is_matrix() { self.with_default_order(named, ty) } else { named };
+                let ordered = self.aliased_type(ty);
                 (ordered.ty != Type::Error).then_some(Argument::Type(ordered))
             }
         }

@@ -57,7 +57,13 @@ impl<'a> Checker<'a> {
         ty
     }
 
-    /// `#pragma pack_matrix` applies to declarations, and not to typedefs.
+    /// The type that a typedef or alias names. A matrix keeps the order that `#pragma pack_matrix` gives it here.
+    pub(super) fn aliased_type(&mut self, written: &'a TypeName<'a>) -> Qualified {
+        let named = self.lazy_type(written);
+        if self.program.without_arrays(named.ty).is_matrix() { self.with_default_order(named, written) } else { named }
+    }
+
+    /// Applies `#pragma pack_matrix`, unless the type has an order already.
     #[inline]
     pub(super) fn with_default_order(&self, mut ty: Qualified, written: &TypeName) -> Qualified {
         if let Some(row_major) = written.pragma_row_major.filter(|_| !ty.has(Modifiers::MATRIX_ORDER)) {

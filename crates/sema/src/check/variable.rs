@@ -53,7 +53,7 @@ impl<'a> Checker<'a> {
     }
 
     fn typedefs(&mut self, declaration: &'a ast::Declaration<'a>) {
-        let base = self.lazy_type(&declaration.ty);
+        let base = self.aliased_type(&declaration.ty);
         let of_types =
             Modifiers::TYPEDEF | Modifiers::UNSIGNED | Modifiers::VOLATILE | Modifiers::INTERPOLATION | base.modifiers;
         self.forbid(declaration.ty.modifiers, !of_types, "a typedef", declaration.ty.loc);

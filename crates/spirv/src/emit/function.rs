@@ -2,7 +2,8 @@
 
 use cranelift_entity::EntityRef;
 use hlslc_ir::{
-    Block, Effects, FuncId, Function, HandleFlags, Hint, InstFlags, Intrinsic, Op, Passing, Stage, Terminator, Value,
+    Block, EdgeIndices, Effects, FuncId, Function, HandleFlags, Hint, InstFlags, Intrinsic, Op, Passing, Stage,
+    Terminator, Value,
 };
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -60,6 +61,7 @@ pub struct Body<'a> {
     phi_operands: FxHashMap<Value, usize>,
     /// A phi, one of its edges, and the value that comes along it.
     phi_inputs: Vec<(Value, usize, Id)>,
+    edges: EdgeIndices,
 }
 
 impl<'a> Emitter<'a> {
@@ -253,7 +255,11 @@ impl<'a> Emitter<'a> {
         self.set_loc(data.loc);
         for &successor in data.terminator.successors() {
             let phis = func.phis(successor);
-            let Some(edge) = phis.first().and_then(|_| func.edge_index(block, successor)) else { continue };
+            let Some(edge) =
+                phis.first().and_then(|_| self.body.edges.find(block, successor, &func[successor].predecessors))
+            else {
+                continue;
+            };
             for &phi in phis {
                 if self.body.is_live[phi.index()] {
                     let input = self.value(func[phi].args[edge]);

@@ -78,6 +78,8 @@ struct Emitter<'a> {
     value_types: Vec<Id>,
     constants: Vec<Id>,
     stored_types: FxHashMap<types::Stored, Id>,
+    /// By struct: the fields that have no storage, and so no member.
+    absent_members: FxHashMap<Type, Vec<usize>>,
     globals: SecondaryMap<GlobalId, Option<Variable>>,
     descriptors: resources::Declared,
     nodes: nodes::Declared,
@@ -139,6 +141,7 @@ impl<'a> Emitter<'a> {
             value_types: vec![0; cx.types.count()],
             constants: vec![0; cx.constant_count()],
             stored_types: FxHashMap::default(),
+            absent_members: FxHashMap::default(),
             globals: SecondaryMap::new(),
             descriptors: Default::default(),
             nodes: Default::default(),

@@ -206,9 +206,12 @@ impl Emitter<'_> {
         // Nothing is known of a part but that its scalars are aligned.
         place.alignment = place.alignment.and(Some(0));
         if let TypeData::Struct(record) = &cx.types[stored.ty] {
-            let (before, rest) = record.fields.split_at(known.unwrap_or(0) as usize);
-            place.indices.push(self.w.u32(before.iter().filter(|field| has_storage(cx, field)).count() as u32));
-            place.stored = stored.member(&rest[0]);
+            let field = known.unwrap_or(0) as usize;
+            let absent = self.absent_members.entry(stored.ty).or_insert_with(|| {
+                (0..record.fields.len()).filter(|&field| !has_storage(cx, &record.fields[field])).collect()
+            });
+            place.indices.push(self.w.u32((field - absent.partition_point(|&other| other < field)) as u32));
+            place.stored = stored.member(&record.fields[field]);
             return;
         }
         place.stored = stored.part(cx.types.part(stored.ty, 0));

@@ -4,7 +4,7 @@
 //! target's phis, until it can be attached.
 
 use cranelift_entity::SecondaryMap;
-use hlslc_ir::{Args, Block, Context, Function, Inst, Op, Terminator, Type, Value};
+use hlslc_ir::{Args, Block, Context, EdgeIndices, Function, Inst, Op, Terminator, Type, Value};
 use hlslc_source::{Diagnostics, Loc};
 use smallvec::SmallVec;
 
@@ -48,6 +48,7 @@ struct Nester<'a> {
     func: &'a mut Function,
     plan: SecondaryMap<Block, BlockPlan>,
     incoming: SecondaryMap<Block, Incoming>,
+    edges: EdgeIndices,
     /// For a block that was given another's terminator: the one that had it first.
     origin: SecondaryMap<Block, Option<Block>>,
     /// Edges that wait for the loop or switch around them to end.
@@ -71,6 +72,7 @@ pub fn nest(cx: &mut Context, func: &mut Function, plan: Plan, diagnostics: &mut
         func,
         plan: plan.blocks,
         incoming,
+        edges: EdgeIndices::default(),
         origin: SecondaryMap::new(),
         breaks: Vec::new(),
         loop_depth: 0,
@@ -311,7 +313,7 @@ impl Nester<'_> {
         let (incoming, origin) = (&self.incoming[target], self.origin[from].unwrap_or(from));
         let mut values = Args::new();
         if !incoming.phi_operands.is_empty()
-            && let Some(index) = incoming.predecessors.iter().position(|&block| block == origin)
+            && let Some(index) = self.edges.find(origin, target, &incoming.predecessors)
         {
             values.extend(incoming.phi_operands.iter().map(|operands| operands[index]));
         }

@@ -1,39 +1,31 @@
 //! Random reducible graphs must keep their behaviour, and come out obeying SPIR-V's rules.
 
 use cranelift_entity::EntityRef;
+use fastrand::Rng;
 use hlslc_ir::*;
 use hlslc_source::{Diagnostics, Loc};
 
 use super::{Merge, Structure, nest_all};
 
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (self.0 >> 33) as usize % bound
-    }
-}
-
 /// Forward edges, and then edges back to dominators, which keep a graph reducible.
-fn random_edges(random: &mut Random) -> Vec<Vec<Block>> {
-    let (count, reach) = (3 + random.below(30), 2 + random.below(8));
+fn random_edges(random: &mut Rng) -> Vec<Vec<Block>> {
+    let (count, reach) = (3 + random.usize(..30), 2 + random.usize(..8));
     let mut func = Function::new("".into(), Loc::NONE, Type::VOID, Vec::new());
     let mut edges = vec![Vec::new(); count];
     (1..count).for_each(|_| _ = func.add_block());
     for (from, own) in edges[..count - 1].iter_mut().enumerate() {
-        let fan_out = if from == 0 { 1 } else { [1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 4, 5, 0][random.below(13)] };
-        *own = (0..fan_out).map(|_| Block::new((from + 1 + random.below(reach)).min(count - 1))).collect();
+        let fan_out = if from == 0 { 1 } else { [1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 4, 5, 0][random.usize(..13)] };
+        *own = (0..fan_out).map(|_| Block::new((from + 1 + random.usize(..reach)).min(count - 1))).collect();
         let targets = own.as_slice().into();
         func.terminate(Block::new(from), Terminator::Switch { value: Value::from_inst(0), cases: [].into(), targets });
     }
     let dominators = Dominators::new(&func);
     for &from in &dominators.order()[1..] {
-        if random.below(5) == 0 {
+        if random.usize(..5) == 0 {
             let above: Vec<_> = std::iter::successors(Some(from), |&block| dominators.parent(block)).collect();
             let own = &mut edges[from.index()];
-            own.truncate(1 + random.below(4));
-            own.insert(random.below(own.len() + 1), above[random.below(above.len() - 1)]);
+            own.truncate(1 + random.usize(..4));
+            own.insert(random.usize(..own.len() + 1), above[random.usize(..above.len() - 1)]);
         }
     }
     edges
@@ -41,7 +33,7 @@ fn random_edges(random: &mut Random) -> Vec<Vec<Block>> {
 
 /// Each block mixes some variables, stores one where it can be seen, and branches on another.
 fn random_module(seed: u64) -> Module {
-    let mut random = Random(seed);
+    let mut random = Rng::with_seed(seed);
     let edges = random_edges(&mut random);
     let mut module = Module::new(Target::new(TargetKind::Spirv, Stage::Compute, ShaderModel(0)));
     let mut func = Function::new("main".into(), Loc::NONE, Type::VOID, Vec::new());
@@ -56,13 +48,13 @@ fn random_module(seed: u64) -> Module {
     }
     for (index, targets) in edges.into_iter().enumerate() {
         b.block = Block::new(index);
-        let [x, y] = [(); 2].map(|()| b.load(Type::I32, variables[random.below(4)]));
+        let [x, y] = [(); 2].map(|()| b.load(Type::I32, variables[random.usize(..4)]));
         let [factor, shift, three, one] = [2654435761 + 2 * index as u32, 20, 3, 1].map(|number| b.cx.u32(number));
         let product = b.binary(BinaryOp::Mul, x, factor);
         let mixed = b.binary(BinaryOp::Add, product, y);
-        b.store(variables[random.below(4)], mixed);
+        b.store(variables[random.usize(..4)], mixed);
         b.store(seen, mixed);
-        if random.below(12) == 0 {
+        if random.usize(..12) == 0 {
             b.intrinsic(Intrinsic::GroupMemoryBarrier, Type::VOID, &[]);
         }
         let high = b.binary(BinaryOp::LShr, mixed, shift);
@@ -70,7 +62,7 @@ fn random_module(seed: u64) -> Module {
         let terminator = match targets[..] {
             [] => Terminator::Return(None),
             [target] => Terminator::Jump(target),
-            [yes, no] if random.below(10) == 0 => {
+            [yes, no] if random.usize(..10) == 0 => {
                 Terminator::Branch(b.intrinsic(Intrinsic::LeaveLoop, Type::BOOL, &[]), [yes, no])
             }
             [yes, no] => Terminator::Branch(b.compare(Predicate::Ugt, choice, one), [yes, no]),

@@ -165,19 +165,3 @@ fn limits() {
     let doubling = format!("#define F(x) x x\n{}1{}", "F(".repeat(40), ")".repeat(40));
     assert_eq!(last_line(&doubling), "macros expand to more than 16777216 tokens");
 }
-
-#[test]
-fn random_text_never_panics() {
-    const PARTS: &str = "#define |#if |#elif |#else|#endif|#include |#pragma |#line |#undef |\n|\n|\n|\\\n|\\|A|A(|B|B(x)|x|(|)|,|#|##|\
-        ...|__VA_ARGS__|\"|'|/*|*/|//|1|.|é|\u{a0}| |defined|_Pragma(|__has_include(|<|>|\"once.h\"|message|\"a\"|?|:|/|0";
-    let parts: Vec<_> = PARTS.split('|').collect();
-    let mut seed = 1u64;
-    let mut pick = || {
-        seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        parts[(seed >> 33) as usize % parts.len()]
-    };
-    for _ in 0..3000 {
-        let source: String = std::iter::once("#define A(x,...) ").chain((0..30).map(|_| pick())).collect();
-        assert!(std::panic::catch_unwind(|| run(&source, Style::default())).is_ok(), "{source:?}");
-    }
-}

@@ -20,7 +20,7 @@ use super::unused::remove_leftovers;
 use crate::bindings::{Bindings, counted_handles};
 use crate::build::Build;
 use crate::ops::{DxOp, ResourceOp, as_dx_op, type_name};
-use crate::pipeline::{Backend, defined_functions, stage_of};
+use crate::pipeline::{Backend, defined_functions, entries_by_function};
 use crate::validate::{describe, with_calls};
 
 /// What a value of DXIL's one handle type stands for.
@@ -34,8 +34,9 @@ pub struct Handle {
 
 pub fn lower_operations(module: &mut Module, backend: &mut Backend) {
     backend.bindings = Bindings::assign(module, backend.options, backend.diagnostics);
+    let entries = entries_by_function(module);
     for function in defined_functions(module) {
-        let stage = stage_of(module, function);
+        let stage = entries[function].map_or(module.cx.target.stage, |entry| module.entry_points[entry].stage);
         let (cx, func) = (&mut module.cx, &mut module.functions[function]);
         let (used, counted, fixed_handles, leave_loop) = Default::default();
         let mut pass = Lowering { backend, function, stage, used, counted, fixed_handles, leave_loop };

@@ -1,0 +1,63 @@
+//! Compiles random, well-defined programs in several ways, runs them, and compares what they write.
+//!
+//! The ignored tests need `DXC_BIN`, a folder with Microsoft's `dxc`, and `SHADER_RUN`, a program that runs SPIR-V and
+//! takes the arguments of `hlslc run`.
+
+use std::process::Command;
+
+use crate::program::{generate, uses_waves};
+use crate::{Outcome, check_seeds};
+
+const HLSLC: &str = env!("CARGO_BIN_EXE_hlslc");
+const PIPELINE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/random/pipeline.yaml");
+const PROGRAMS: u64 = 48;
+
+#[test]
+fn optimisation_keeps_them() {
+    let program = |seed| Some(generate(seed).into());
+    check_seeds("optimised.hlsl", PROGRAMS, program, |_, source| {
+        agree("-Od", source, &run(HLSLC, &["run", "--strict", "--dump", PIPELINE, "-Od", source])?)
+    });
+}
+
+#[test]
+#[ignore = "needs DXC_BIN"]
+fn dxc_gives_the_same() {
+    let dxc = format!("{}/dxc", std::env::var("DXC_BIN").expect("DXC_BIN is set"));
+    // Without optimisation, since that has fewer faults of its own.
+    check_object("dxc", &dxc, "-Od", &[HLSLC, "run"]);
+}
+
+#[test]
+#[ignore = "needs SHADER_RUN"]
+fn spirv_gives_the_same() {
+    check_object("spirv", HLSLC, "-spirv", &[&std::env::var("SHADER_RUN").expect("SHADER_RUN is set")]);
+}
+
+fn check_object(way: &str, compiler: &str, flag: &str, runner: &[&str]) {
+    let program = |seed| (!uses_waves(seed)).then(|| generate(seed).into());
+    check_seeds(&format!("{way}.hlsl"), PROGRAMS, program, |_, source| {
+        let object = format!("{source}.o");
+        run(compiler, &["-T", "cs_6_6", flag, source, "-Fo", &object])?;
+        agree(way, source, &run(runner[0], &[&runner[1..], &["--dump", PIPELINE, &object]].concat())?)?;
+        std::fs::remove_file(object).map_err(|error| error.to_string())
+    });
+}
+
+/// Compares the results of optimised DXIL on the interpreter with those of another way. The sanitiser must be silent.
+fn agree(way: &str, source: &str, theirs: &str) -> Outcome {
+    let ours = run(HLSLC, &["run", "--strict", "--dump", PIPELINE, source])?;
+    if ours == theirs && ours.starts_with("Out") {
+        Ok(())
+    } else {
+        Err(format!("optimised DXIL gives {ours}{way} gives {theirs}"))
+    }
+}
+
+fn run(program: &str, args: &[&str]) -> Outcome<String> {
+    let output = Command::new(program).args(args).output().map_err(|error| format!("{program}: {error}"))?;
+    match output.status.success() {
+        true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
+        false => Err(format!("{program} {}: {}", args.join(" "), String::from_utf8_lossy(&output.stderr))),
+    }
+}
