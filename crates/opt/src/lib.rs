@@ -8,7 +8,8 @@
 //! - Nothing is called but externals, and internal functions are empty.
 //! - Statics and locals are values, except dynamically indexed arrays, which hold no structs, and locals whose
 //!   address is given away.
-//! - No struct or array is a value, except results, gather offsets and arguments of externals.
+//! - No struct or array is a value, except results, gather offsets, arguments of externals, and for SPIR-V the
+//!   constants that fill group-shared memory.
 //! - Only vectors are indexed dynamically as values.
 //! - Each handle and pointer leads straight to its one resource or variable.
 //! - No `Precise` or `NonUniform` marker is left, and each loop has a preheader and one latch.

@@ -62,12 +62,19 @@ pub fn split_aggregates(cx: &mut Context, func: &mut Function) {
 fn has_work(cx: &Context, func: &Function, value: Value) -> bool {
     let inst = &func[value];
     match inst.op {
-        Op::Store => cx.types.is_aggregate(func.type_of(cx, inst.args[1])),
+        Op::Store => is_split_store(cx, func, inst.args[0], inst.args[1]),
         Op::Extract | Op::Insert if cx.as_u32(inst.args[inst.args.len() - 1]).is_none() => {
             !matches!(cx.types[func.type_of(cx, inst.args[0])], TypeData::Vector(..))
         }
         _ => is_split(cx, inst),
     }
+}
+
+/// SPIR-V fills group-shared memory with a constant in one store, however large it is.
+fn is_split_store(cx: &Context, func: &Function, pointer: Value, stored: Value) -> bool {
+    let is_shared =
+        || cx.as_global(func.root(pointer)).is_some_and(|id| cx.globals[id].space == AddressSpace::GroupShared);
+    cx.types.is_aggregate(func.type_of(cx, stored)) && !(cx.target.is_spirv() && stored.is_const() && is_shared())
 }
 
 /// Whether the instruction gives way to its parts. Any other aggregate is opaque, and stays.
@@ -145,7 +152,7 @@ impl Splitter<'_> {
                     b.construct(b.type_of(whole), &rows)
                 })
             }
-            (Op::Store, &[pointer, stored]) if self.is_aggregate(stored) => {
+            (Op::Store, &[pointer, stored]) if is_split_store(self.b.cx, self.b.func, pointer, stored) => {
                 self.store(value, pointer, stored);
                 self.b.cx.undef(Type::VOID)
             }

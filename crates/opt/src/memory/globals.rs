@@ -1,21 +1,22 @@
 //! Statics, seen across the whole module.
 //!
-//! Stores to group-shared memory that nothing reads are left alone. DXC keeps them, and so the resources that they
+//! Stores to group-shared memory that nothing reads stay in DXIL. DXC keeps them there, and so the resources that they
 //! depend on, which decides the registers of later ones.
 
 use cranelift_entity::SecondaryMap;
-use hlslc_ir::{AddressSpace, Builder, Context, FuncId, Function, GlobalId, Module, Op, Stage, Value};
+use hlslc_ir::{AddressSpace, Builder, Context, FuncId, Function, Global, GlobalId, Module, Op, Stage, Value};
 
 use super::contains_handle;
 
 #[derive(Clone, Copy, Default)]
 struct Usage {
+    is_read: bool,
     is_written: bool,
     /// By a library's export, whose callers see what it leaves there.
     is_shared: bool,
 }
 
-/// Any use but a load counts as a write.
+/// Any use but a load counts as a write, and any but a store as a read.
 fn usage(module: &Module) -> SecondaryMap<GlobalId, Usage> {
     let (cx, mut usage) = (&module.cx, SecondaryMap::<GlobalId, Usage>::new());
     let mut is_entry = SecondaryMap::<FuncId, bool>::new();
@@ -32,6 +33,7 @@ fn usage(module: &Module) -> SecondaryMap<GlobalId, Usage> {
                 let Some(global) = cx.as_global(func.root(arg)) else { continue };
                 let usage = &mut usage[global];
                 usage.is_shared |= is_export;
+                usage.is_read |= !matches!(inst.op, Op::Element(_) | Op::Store);
                 usage.is_written |= !matches!(inst.op, Op::Element(_) | Op::Load);
             }
         }
@@ -40,9 +42,12 @@ fn usage(module: &Module) -> SecondaryMap<GlobalId, Usage> {
 }
 
 /// Makes each static that is never written a constant, and each other a local of the entry points that use it.
-/// Needs all calls inlined.
+/// For SPIR-V, group-shared memory that is never read becomes a local too, and so dies. Needs all calls inlined.
 pub(crate) fn localize_statics(module: &mut Module) {
-    if !module.cx.globals.values().any(|global| global.space == AddressSpace::Private && !global.is_constant) {
+    let is_spirv = module.cx.target.is_spirv();
+    let may_die = |global: &Global| is_spirv && global.space == AddressSpace::GroupShared;
+    let is_static = |global: &Global| global.space == AddressSpace::Private && !global.is_constant;
+    if !module.cx.globals.values().any(|global| is_static(global) || may_die(global)) {
         return;
     }
     let usage = usage(module);
@@ -52,6 +57,9 @@ pub(crate) fn localize_statics(module: &mut Module) {
         // A handle cannot lie in memory, so each function works it out for itself.
         is_local[id] =
             !global.is_constant && (!usage[id].is_shared || contains_handle(&module.cx.types, global.field.ty));
+    }
+    for (id, _) in module.cx.globals.iter().filter(|(_, global)| may_die(global)) {
+        is_local[id] = !usage[id].is_read && !usage[id].is_shared;
     }
     for func in module.functions.values_mut() {
         localize(&mut module.cx, func, &is_local);

@@ -82,6 +82,14 @@ fn with_constant(b: &mut Builder, op: BinaryOp, ty: Type, x: Value, constant: Va
             return Some(b.binary(op, inner, combined));
         }
     }
+    // Shifting there and back clears the bits that fell off.
+    if let (Shl | LShr, Some(shift)) = (op, bits.filter(|&shift| shift < width))
+        && let Some([inner, first]) = b.func.operands_of(x, Op::Binary(if op == Shl { LShr } else { Shl }))
+        && first == constant
+    {
+        let mask = b.cx.int(ty, if op == Shl { u64::MAX << shift } else { u64::MAX >> (64 - width + shift) });
+        return Some(b.binary(And, inner, mask));
+    }
     let power = bits.filter(|bits| bits.is_power_of_two()).map(|bits| u64::from(bits.ilog2()));
     let (op, operand) = match op {
         Sub => {

@@ -22,7 +22,7 @@ pub(super) fn apply(b: &mut Builder, op: Op, ty: Type, args: &[Value]) -> Option
 }
 
 /// The operands of `value`, if it is an `op` that is not precise.
-fn loose(b: &Builder, value: Value, op: BinaryOp) -> Option<[Value; 2]> {
+pub(super) fn loose(b: &Builder, value: Value, op: BinaryOp) -> Option<[Value; 2]> {
     b.func.operands_of(value, Op::Binary(op)).filter(|_| !b.func[value].flags.contains(InstFlags::PRECISE))
 }
 
@@ -43,7 +43,7 @@ fn identity(b: &mut Builder, op: BinaryOp, ty: Type, x: Value, y: Value) -> Opti
 }
 
 /// `x op y`, unless a lane overflows or vanishes: that would lose more than rounding does.
-fn combine(b: &mut Builder, op: BinaryOp, ty: Type, x: Value, y: Value) -> Option<Value> {
+pub(super) fn combine(b: &mut Builder, op: BinaryOp, ty: Type, x: Value, y: Value) -> Option<Value> {
     let result = hlslc_ir::fold::evaluate(b.cx, Op::Binary(op), ty, &[x, y])?;
     let check = if matches!(op, FMul | FDiv) { Intrinsic::IsNormal } else { Intrinsic::IsFinite };
     let flags = b.cx.types.with_scalar(ty, Type::BOOL);
@@ -52,6 +52,9 @@ fn combine(b: &mut Builder, op: BinaryOp, ty: Type, x: Value, y: Value) -> Optio
 }
 
 fn gather_constants(b: &mut Builder, op: BinaryOp, ty: Type, x: Value, y: Value) -> Option<Value> {
+    if op == FSub && b.cx.is_literal(x) {
+        return from_constant(b, ty, x, y);
+    }
     if !b.cx.is_literal(y) {
         return None;
     }
@@ -78,6 +81,17 @@ fn gather_constants(b: &mut Builder, op: BinaryOp, ty: Type, x: Value, y: Value)
             Some(b.binary(inverse, both, inner))
         }
     }
+}
+
+/// `c - (v + k)` is `(c - k) - v`, and `c - (k - v)` is `v + (c - k)`, for constants `c` and `k`.
+fn from_constant(b: &mut Builder, ty: Type, c: Value, y: Value) -> Option<Value> {
+    if let Some([v, k]) = loose(b, y, FAdd) {
+        let difference = combine(b, FSub, ty, c, k)?;
+        return Some(b.binary(FSub, difference, v));
+    }
+    let [k, v] = loose(b, y, FSub)?;
+    let difference = combine(b, FSub, ty, c, k)?;
+    Some(b.binary(FAdd, v, difference))
 }
 
 fn function(b: &mut Builder, intrinsic: Intrinsic, ty: Type, args: &[Value]) -> Option<Value> {

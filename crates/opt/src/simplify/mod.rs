@@ -6,17 +6,20 @@ mod fast_math;
 mod memory;
 mod numbering;
 mod phis;
+mod regroup;
 
 use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;
 use hlslc_ir::fold::fold;
 use hlslc_ir::{
-    Args, Block, Builder, Context, Dominators, Effects, Function, InstFlags, Intrinsic, Op, Terminator, Value,
+    Args, Block, Builder, Context, Dominators, Effects, Function, InstFlags, Intrinsic, Op, Predicate, Terminator,
+    Value,
 };
 
 pub(crate) use self::blocks::tidy_blocks;
 use self::memory::{Memory, Seen};
 use self::numbering::Numbering;
+use self::regroup::Uses;
 use crate::copy::taken_successor;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -29,6 +32,9 @@ pub enum Effort {
 
 /// A loop's phi or a choice between constants gives the next sweep work. Real shaders settle in one or two.
 const MAX_SWEEPS: usize = 8;
+
+/// Each case is searched for in its switch, so only this many teach anything.
+const MAX_LEARNED_CASES: usize = 64;
 
 /// Folds, numbers values and tidies the control-flow graph. It leaves unused instructions behind.
 pub fn simplify(cx: &mut Context, func: &mut Function) {
@@ -43,7 +49,8 @@ pub fn simplify_with(cx: &mut Context, func: &mut Function, effort: Effort) {
             numbering: Numbering::new(if effort == Effort::Fast { func.placed_insts().count() } else { 0 }),
             memory: Memory::new(func),
             block_of: vec![None.into(); func.insts.len()],
-            conditions: vec![None; func.insts.len()],
+            known: vec![None; func.insts.len()],
+            uses: if effort == Effort::Fast { Uses::new(func) } else { Uses::default() },
             b: Builder::new(cx, func, Function::ENTRY),
             dominators: &dominators,
             effort,
@@ -69,8 +76,9 @@ struct Sweep<'a> {
     memory: Memory,
     /// By instruction, once it has been visited.
     block_of: Vec<PackedOption<Block>>,
-    /// By instruction: its truth in all that a block dominates.
-    conditions: Vec<Option<(Block, bool)>>,
+    /// By instruction: the constant that a branch has shown it to be, in all that a block dominates.
+    known: Vec<Option<(Block, Value)>>,
+    uses: Uses,
     /// The rest of the current block, last first.
     pending: Vec<Value>,
     headers: Vec<Block>,
@@ -89,12 +97,9 @@ impl Sweep<'_> {
         self.headers.extend(is_header.then_some(block));
         self.memory.enter(func, block, is_header);
         if let [from] = func[block].predecessors[..]
-            && let Terminator::Branch(condition, [if_true, _]) = func[from].terminator
             && self.effort == Effort::Fast
-            && func.inst(condition).is_some_and(|inst| inst.op != LEAVE_LOOP)
         {
-            self.conditions.resize(func.insts.len(), None);
-            self.conditions[condition.index()] = Some((block, block == if_true));
+            self.learn_from_edge(from, block);
         }
 
         self.b.block = block;
@@ -106,14 +111,47 @@ impl Sweep<'_> {
         self.memory.leave(block);
     }
 
+    /// The edge is the only way into `block`.
+    fn learn_from_edge(&mut self, from: Block, block: Block) {
+        let (cx, func) = (&mut *self.b.cx, &*self.b.func);
+        let mut learn = |value: Value, constant: Value| {
+            if !value.is_const() {
+                self.known.resize(func.insts.len(), None);
+                self.known[value.index()] = Some((block, constant));
+            }
+        };
+        match func[from].terminator {
+            Terminator::Branch(condition, [if_true, _])
+                if func.inst(condition).is_some_and(|it| it.op != LEAVE_LOOP) =>
+            {
+                learn(condition, cx.bool(block == if_true));
+                let shows_equal = Op::Compare(if block == if_true { Predicate::Eq } else { Predicate::Ne });
+                if let Some([value, constant]) = func.operands_of(condition, shows_equal)
+                    && cx.as_bits(constant).is_some()
+                {
+                    learn(value, constant);
+                }
+            }
+            Terminator::Switch { value, ref cases, ref targets } => {
+                if let Some(case) = targets[1..].iter().take(MAX_LEARNED_CASES).position(|&target| target == block) {
+                    learn(value, cx.int(func.type_of(cx, value), cases[case]));
+                }
+            }
+            _ => {}
+        }
+    }
+
     fn visit(&mut self, value: Value) {
         let (block, built_from) = (self.b.block, self.b.func[self.b.block].insts.len());
         self.b.func.resolve_operands(value);
         self.b.imitate(value);
         if let Some(simpler) = self.simpler(value) {
             // What was built for it gets the same treatment.
+            for &built in &self.b.func[block].insts[built_from..] {
+                self.uses.note(self.b.func, built);
+            }
             self.pending.extend(self.b.func[block].insts.drain(built_from..).rev());
-            return self.b.func.replace(value, simpler);
+            return self.replace(value, simpler);
         }
         if self.effort == Effort::Fast
             && let Some(earlier) = self.earlier_equal(value)
@@ -122,13 +160,19 @@ impl Sweep<'_> {
                 let flags = self.b.func[value].flags;
                 self.b.func[earlier].flags |= flags;
             }
-            return self.b.func.replace(value, earlier);
+            return self.replace(value, earlier);
         }
         if value.index() >= self.block_of.len() {
             self.block_of.resize(self.b.func.insts.len(), None.into());
         }
         self.block_of[value.index()] = block.into();
         self.b.func[block].insts.push(value);
+    }
+
+    #[inline]
+    fn replace(&mut self, old: Value, new: Value) {
+        self.uses.replace(self.b.func, old, new);
+        self.b.func.replace(old, new);
     }
 
     fn simpler(&mut self, value: Value) -> Option<Value> {
@@ -139,7 +183,7 @@ impl Sweep<'_> {
                 self.b.func[value].ty = self.b.type_of(self.b.func[value].args[0]);
                 return None;
             }
-            Op::Select => self.b.func[value].args[0] = self.condition(self.b.func[value].args[0]),
+            Op::Select | Op::Compare(_) => self.b.func[value].args[0] = self.settled(self.b.func[value].args[0]),
             Op::Store | Op::Alloca(_) | Op::External(_) | Op::Handle(_) => return None,
             _ => {}
         }
@@ -157,6 +201,7 @@ impl Sweep<'_> {
         let is_fast = !self.b.flags.contains(InstFlags::PRECISE) && !self.b.cx.target.ieee_strict;
         algebra::apply(&mut self.b, op, ty, &args)
             .or_else(|| is_fast.then(|| fast_math::apply(&mut self.b, op, ty, &args))?)
+            .or_else(|| is_fast.then(|| regroup::apply(&mut self.b, &self.uses, op, ty, &args))?)
     }
 
     fn earlier_equal(&mut self, value: Value) -> Option<Value> {
@@ -179,11 +224,11 @@ impl Sweep<'_> {
         self.numbering.find_or_add(func, value, context, block, |earlier| self.dominators.dominates(earlier, block))
     }
 
-    /// A constant, if a branch on the way here has settled the condition.
-    fn condition(&mut self, value: Value) -> Value {
-        match self.conditions.get(value.index()) {
-            Some(&Some((scope, truth))) if !value.is_const() && self.dominators.dominates(scope, self.b.block) => {
-                self.b.cx.bool(truth)
+    /// A constant, if a branch on the way here has settled the value.
+    fn settled(&self, value: Value) -> Value {
+        match self.known.get(value.index()) {
+            Some(&Some((scope, constant))) if !value.is_const() && self.dominators.dominates(scope, self.b.block) => {
+                constant
             }
             _ => value,
         }
@@ -191,7 +236,7 @@ impl Sweep<'_> {
 
     fn fold_terminator(&mut self, block: Block) {
         let Some(operand) = self.b.func[block].terminator.operand() else { return };
-        let mut operand = self.condition(self.b.func.resolve(operand));
+        let mut operand = self.settled(self.b.func.resolve(operand));
         if let Some(target) = taken_successor(self.b.cx, &self.b.func[block].terminator, operand) {
             return self.b.func.keep_only_successor(block, target);
         }
