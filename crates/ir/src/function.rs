@@ -214,6 +214,9 @@ impl Function {
     /// It has no predecessors.
     pub const ENTRY: Block = Block(0);
 
+    /// The most instructions that inlining, unrolling or copying arrays may make.
+    pub const MAX_INSTRUCTIONS: usize = 2_000_000;
+
     pub fn new(name: Box<str>, loc: Loc, result: Type, params: Vec<Param>) -> Self {
         let param_inst = |(i, param): (usize, &Param)| Inst::new(Op::Param(i as u32), param.ty(), Args::new(), loc);
         let insts = params.iter().enumerate().map(param_inst).collect();

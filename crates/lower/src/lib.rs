@@ -68,6 +68,7 @@ pub fn lower(program: &Program, options: &Options, diagnostics: &mut Diagnostics
         streams: Vec::new(),
         partitioning: None,
         depth: 0,
+        steps: 0,
     };
     unit.declare_uniforms(cx);
     let mut entry_points = match options.target.stage {
@@ -103,6 +104,8 @@ struct Unit<'a, 'u> {
     partitioning: Option<ir::Partitioning>,
     /// Of expressions, statements and calls within each other.
     depth: u32,
+    /// The expressions, statements and parts of values that have been lowered.
+    steps: usize,
 }
 
 /// Where a variable is.

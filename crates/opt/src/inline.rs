@@ -16,9 +16,6 @@ use crate::copy::Copier;
 use crate::memory::promote_to_aggregates;
 use crate::{Effort, remove_dead_code, simplify_with};
 
-/// The most instructions that inlining may make, in all functions together.
-const MAX_INLINED_INSTRUCTIONS: usize = 2_000_000;
-
 /// A longer chain of calls is expanded in stages, which bounds the recursion here.
 const MAX_NESTING: u32 = 32;
 
@@ -38,7 +35,7 @@ fn inline_all(module: &mut Module) -> Fallible<()> {
     let graph = CallGraph::new(module)?;
     let mut orders = SecondaryMap::<FuncId, Order>::new();
     let mut nesting = SecondaryMap::<FuncId, u32>::new();
-    let mut budget = MAX_INLINED_INSTRUCTIONS;
+    let mut budget = Function::MAX_INSTRUCTIONS;
     for &id in &graph.bottom_up {
         let func = &mut module.functions[id];
         orders[id] = Order::new(func);
@@ -173,7 +170,7 @@ impl Inliner<'_> {
                 continue;
             }
             let Some(budget) = self.budget.checked_sub(source[block].insts.len() + 1) else {
-                let message = format!("inlining makes more than {MAX_INLINED_INSTRUCTIONS} instructions");
+                let message = format!("inlining makes more than {} instructions", Function::MAX_INSTRUCTIONS);
                 return Err(Diagnostic::error(source.loc, message)
                     .help("call large functions from fewer places")
                     .into());

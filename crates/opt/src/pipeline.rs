@@ -3,6 +3,7 @@
 use hlslc_ir::{Context, Function, Linkage, Module};
 use hlslc_source::Diagnostics;
 
+use crate::aggregates::try_split_aggregates;
 use crate::loops::{Policy, normalize_loops, release_loop_exits, report_rolled_loops, unroll};
 use crate::memory::{localize_statics, promote, promote_to_aggregates, split_struct_arrays, use_stage_members};
 use crate::precise::spread_precise;
@@ -53,7 +54,7 @@ fn each<T>(module: &mut Module, mut pass: impl FnMut(&mut Context, &mut Function
 }
 
 /// Each round unrolls one level of every nest, or loops whose bounds the round before made known.
-const MAX_UNROLL_ROUNDS: usize = 256;
+const MAX_UNROLL_ROUNDS: usize = 64;
 
 /// Runs the whole pipeline. Level 0 runs only what legality needs.
 pub fn optimize(module: &mut Module, level: u8, diagnostics: &mut Diagnostics, after_pass: Observer) {
@@ -70,19 +71,27 @@ pub fn optimize(module: &mut Module, level: u8, diagnostics: &mut Diagnostics, a
     run.module("localize-statics", localize_statics);
     run.functions("promote", promote_to_aggregates);
     run.module("spread-precise", spread_precise);
-    run.functions("split-aggregates", split_aggregates);
+    run.functions("split-aggregates", |cx, func| try_split_aggregates(cx, func, diagnostics));
+    if diagnostics.error_count() > errors {
+        return;
+    }
     // Promotion leaves much that is dead, and removing it costs far less than simplifying it.
     run.functions("dead-code", remove_dead_code);
     run.clean_up();
     run.module("stage-members", use_stage_members);
     run.functions("split-struct-arrays", split_struct_arrays);
 
+    let mut changed = false;
     for _ in 0..MAX_UNROLL_ROUNDS {
-        let mut changed = false;
+        changed = false;
         run.functions("unroll", |cx, func| changed |= unroll(cx, func, policy, diagnostics));
         run.functions("release-loop-exits", |cx, func| changed |= release_loop_exits(cx, func));
-        run.functions("promote", |cx, func| changed |= promote(cx, func));
-
+        run.functions("promote", |cx, func| {
+            if diagnostics.error_count() == errors && promote_to_aggregates(cx, func) {
+                try_split_aggregates(cx, func, diagnostics);
+                changed = true;
+            }
+        });
         if diagnostics.error_count() > errors {
             return;
         }
@@ -92,9 +101,9 @@ pub fn optimize(module: &mut Module, level: u8, diagnostics: &mut Diagnostics, a
         run.clean_up();
     }
 
-    let mut changed = false;
+    let rounds_used_up = std::mem::take(&mut changed).then_some(MAX_UNROLL_ROUNDS);
     run.functions("resolve-handles", |cx, func| {
-        report_rolled_loops(cx, func, diagnostics);
+        report_rolled_loops(cx, func, rounds_used_up, diagnostics);
         if diagnostics.error_count() == errors {
             changed |= resolve_handles(cx, func, diagnostics);
         }

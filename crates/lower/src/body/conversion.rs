@@ -138,6 +138,7 @@ impl Body<'_, '_, '_> {
         let (program, ty) = (self.unit.program, self.ir_type(to));
         match to {
             _ if self.b.cx.is_zero(value) && program.contents(to).objects == 0 => self.b.cx.zero(ty),
+            _ if !self.may_take_parts(ty) => self.b.cx.undef(ty),
             Type::Array(array) => {
                 let array = program.array(array);
                 let element = self.fill(value, scalar, array.element);
@@ -196,6 +197,7 @@ impl Body<'_, '_, '_> {
         }
         let ty = self.ir_type(to);
         let (part, count) = match to {
+            _ if !self.may_take_parts(ty) => return self.b.cx.undef(ty),
             Type::Record(_) => return self.record_from(to, |body, field| body.assemble(pending, field)),
             Type::Array(array) => (program.array(array).element, program.array(array).length),
             Type::Numeric(scalar, Shape::Matrix(rows, columns)) => (Type::vector(scalar, columns.into()), rows.into()),
@@ -210,6 +212,7 @@ impl Body<'_, '_, '_> {
     fn take_apart(&mut self, value: Value, ty: Type, pending: &mut Pending) {
         let (program, start) = (self.unit.program, pending.len());
         match ty {
+            _ if !self.may_take_parts(self.b.type_of(value)) => {}
             Type::Record(record) => {
                 for field in &program.records[record].fields {
                     let member = Place::value(self.b.extract(value, field.slot), field.ty.ty);

@@ -18,6 +18,9 @@ use crate::{Unit, types};
 /// How deep expressions, statements and calls may lie in each other, all told.
 const DEPTH_LIMIT: u32 = 4096;
 
+/// Default arguments and conversions of arrays can make far more steps than the source has tokens.
+const STEP_LIMIT: usize = 4_000_000;
+
 pub(crate) struct Body<'a, 'u, 'b> {
     pub unit: &'b mut Unit<'a, 'u>,
     pub b: Builder<'b>,
@@ -73,9 +76,29 @@ impl<'a, 'u, 'b> Body<'a, 'u, 'b> {
         self.b.cx.undef(ty)
     }
 
+    /// Counts `steps` towards the limit, and says whether they may be taken.
+    #[inline]
+    fn may_take(&mut self, steps: usize) -> bool {
+        let had_room = self.unit.steps <= STEP_LIMIT;
+        self.unit.steps = self.unit.steps.saturating_add(steps);
+        if self.unit.steps > STEP_LIMIT && had_room {
+            let message = format!("the shader needs more than {STEP_LIMIT} expressions, statements and elements");
+            self.unit.diagnostics.error(self.b.loc, message);
+        }
+        self.unit.steps <= STEP_LIMIT
+    }
+
+    /// A step for each part of the type.
+    pub fn may_take_parts(&mut self, ty: ir::Type) -> bool {
+        self.may_take(self.b.cx.types.part_count(ty).unwrap_or(0) as usize)
+    }
+
     /// Runs `work` one level deeper, unless that is too deep.
     #[inline]
     fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        if !self.may_take(1) {
+            return None;
+        }
         if self.unit.depth >= DEPTH_LIMIT {
             self.unit.diagnostics.error(
                 self.b.loc,

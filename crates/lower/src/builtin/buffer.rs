@@ -150,8 +150,8 @@ impl Body<'_, '_, '_> {
     }
 
     /// How many parts a type has, unless it is a piece itself.
-    fn piece_count(&self, ty: ir::Type) -> Option<u32> {
-        self.b.cx.types.part_count(ty).filter(|_| self.b.cx.types.lanes(ty) == 1)
+    fn piece_count(&mut self, ty: ir::Type) -> Option<u32> {
+        self.b.cx.types.part_count(ty).filter(|_| self.b.cx.types.lanes(ty) == 1 && self.may_take_parts(ty))
     }
 
     fn pieces(&mut self, ty: ir::Type, row_major: bool, offset: u32, pieces: &mut Vec<Piece>) {

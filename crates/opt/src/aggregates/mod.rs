@@ -10,6 +10,7 @@ use hlslc_ir::{
     AddressSpace, Args, Block, Builder, Context, Field, Function, Global, Inst, Op, Predicate, Terminator, Type,
     TypeData, Value,
 };
+use hlslc_source::{Diagnostic, Diagnostics, Loc};
 use rustc_hash::FxHashMap;
 
 use self::writes::{Writes, local_root};
@@ -19,6 +20,11 @@ use crate::memory::contains_handle;
 /// Afterwards no struct or array is loaded, stored, built or merged, unless an instruction needs it whole, and no
 /// array or matrix is indexed dynamically as a value.
 pub fn split_aggregates(cx: &mut Context, func: &mut Function) {
+    try_split_aggregates(cx, func, &mut Diagnostics::default());
+}
+
+/// A store that would make too many instructions stays whole, and is reported.
+pub(crate) fn try_split_aggregates(cx: &mut Context, func: &mut Function, diagnostics: &mut Diagnostics) {
     if !func.placed_insts().any(|value| has_work(cx, func, value)) {
         return;
     }
@@ -39,6 +45,7 @@ pub fn split_aggregates(cx: &mut Context, func: &mut Function) {
         additions: Vec::new(),
         places: Vec::new(),
         original_count,
+        unsplit_store: None,
     };
     for &block in &order {
         for position in 0..splitter.b.func[block].insts.len() {
@@ -50,6 +57,10 @@ pub fn split_aggregates(cx: &mut Context, func: &mut Function) {
     }
     splitter.finish_merges();
     splitter.place_additions(&order);
+    if let Some(loc) = splitter.unsplit_store {
+        let message = format!("filling and copying arrays makes more than {} instructions", Function::MAX_INSTRUCTIONS);
+        diagnostics.report(Diagnostic::error(loc, message).help("use a loop, or keep the data in a buffer"));
+    }
 
     func.resolve_aliases();
     let is_leftover = |&value: &Value| {
@@ -103,6 +114,7 @@ struct Splitter<'a> {
     /// Of the instructions made here.
     places: Vec<Place>,
     original_count: usize,
+    unsplit_store: Option<Loc>,
 }
 
 impl Splitter<'_> {
@@ -207,8 +219,12 @@ impl Splitter<'_> {
         if self.b.cx.is_undef(value) && local_root(self.b.func, pointer).is_some() {
             return;
         }
-        if !self.b.cx.types.is_aggregate(ty) {
+        let made = self.b.func.insts.len() - self.original_count;
+        let (is_aggregate, length) = (self.is_aggregate(value), self.b.cx.types.flat_length(ty) as usize);
+        // Each element takes an address and a store.
+        if !is_aggregate || made + 2 * length > Function::MAX_INSTRUCTIONS {
             self.after(place, |b| b.store(pointer, value));
+            self.unsplit_store = self.unsplit_store.or(is_aggregate.then_some(self.b.loc));
             return;
         }
         for index in 0..self.b.cx.types.part_count(ty).unwrap_or(0) {
@@ -370,7 +386,7 @@ fn constant_global(cx: &mut Context, ty: Type, contents: Value) -> Value {
     let existing = cx.globals.iter().find(|(_, global)| global.is_constant && global.initializer == Some(contents));
     let id = existing.map(|(id, _)| id).unwrap_or_else(|| {
         let field = Field { name: format!("table.{}", cx.globals.len()).into(), ..Field::unnamed(ty) };
-        let global = Global::new(field, hlslc_source::Loc::NONE, AddressSpace::Private);
+        let global = Global::new(field, Loc::NONE, AddressSpace::Private);
         cx.globals.push(Global { initializer: Some(contents), is_constant: true, ..global })
     });
     cx.global_address(id)

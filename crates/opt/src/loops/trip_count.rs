@@ -75,6 +75,11 @@ impl<'a> Simulator<'a> {
         }
     }
 
+    /// Of all the loops that it has followed.
+    pub fn total_passes(&self) -> u32 {
+        self.pass
+    }
+
     /// Gives up after `limit` passes. A loop that is `required` to unroll is trusted not to wrap around at its end.
     pub fn trip_count(&mut self, cx: &mut Context, id: LoopId, limit: u32, required: bool) -> Option<TripCount> {
         self.find_needed(cx, id);

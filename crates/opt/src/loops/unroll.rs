@@ -4,7 +4,7 @@ use cranelift_entity::EntityRef;
 use hlslc_ir::{
     Block, Builder, Context, Dominators, Function, Hint, Inst, Intrinsic, LoopId, Loops, Op, ShaderModel, Terminator,
 };
-use hlslc_source::{Diagnostic, Diagnostics};
+use hlslc_source::{Diagnostic, Diagnostics, Loc};
 
 use super::escapes::demote_escapes;
 use super::normalize_loops;
@@ -17,8 +17,8 @@ const MAX_ITERATIONS: u32 = 1 << 16;
 /// The same, where it is unmarked and an operand in it must be constant.
 const MAX_UNMARKED_ITERATIONS: u32 = 1 << 10;
 
-/// The most instructions that a function may grow to.
-const MAX_UNROLLED_INSTRUCTIONS: usize = 2_000_000;
+/// The most iterations that are followed in all the loops of one function, at one level of their nests.
+const MAX_TOTAL_ITERATIONS: u32 = 1 << 20;
 
 /// The most that an unmarked loop may cost once unrolled, in about the units of DXC's threshold.
 const SMALL_LOOP: u32 = 150;
@@ -60,6 +60,7 @@ pub(crate) fn unroll(cx: &mut Context, func: &mut Function, policy: Policy, diag
         dominators: &dominators,
         loops: &loops,
         policy,
+        too_long: None,
     };
     let (mut plans, mut region) = (Vec::new(), vec![0; func.blocks.len()]);
     for id in loops.ids() {
@@ -70,6 +71,10 @@ pub(crate) fn unroll(cx: &mut Context, func: &mut Function, policy: Policy, diag
             blocks.iter().for_each(|block| region[block.index()] = plans.len() as u32 + 1);
             plans.push((plan, blocks));
         }
+    }
+    if let Some((loc, limit)) = planner.too_long {
+        diagnostics.error(loc, format!("could not unroll loop: it makes more than {limit} iterations"));
+        return false;
     }
     if plans.is_empty() {
         return false;
@@ -82,7 +87,8 @@ pub(crate) fn unroll(cx: &mut Context, func: &mut Function, policy: Policy, diag
     for (plan, blocks) in &plans {
         if !copy_passes(&mut b, &mut copier, &original, &loops, plan, blocks) {
             let header = &original[loops[plan.id].header];
-            let message = format!("could not unroll loop: it makes more than {MAX_UNROLLED_INSTRUCTIONS} instructions");
+            let limit = Function::MAX_INSTRUCTIONS;
+            let message = format!("could not unroll loop: it makes more than {limit} instructions");
             diagnostics.error(header.loop_hint.map_or(header.loc, |(_, loc)| loc), message);
             break;
         }
@@ -92,9 +98,17 @@ pub(crate) fn unroll(cx: &mut Context, func: &mut Function, policy: Policy, diag
 }
 
 /// Reports the `[unroll]` loops that are left. To Vulkan the attribute is only a hint.
-pub(crate) fn report_rolled_loops(cx: &Context, func: &Function, diagnostics: &mut Diagnostics) {
+pub(crate) fn report_rolled_loops(
+    cx: &Context,
+    func: &Function,
+    rounds_used_up: Option<usize>,
+    diagnostics: &mut Diagnostics,
+) {
     for block in func.blocks.values().filter(|_| !cx.target.is_spirv()) {
         if let Some((Hint::Unroll(_), loc)) = block.loop_hint {
+            if let Some(rounds) = rounds_used_up {
+                return diagnostics.error(loc, format!("could not unroll loop: it waits on more than {rounds} others"));
+            }
             let error = Diagnostic::error(loc, "could not unroll loop: its bound is not known at compile time");
             diagnostics
                 .report(error.help("give the greatest number of iterations with `[unroll(n)]`, or use `[loop]`"));
@@ -108,6 +122,8 @@ struct Planner<'a> {
     dominators: &'a Dominators,
     loops: &'a Loops,
     policy: Policy,
+    /// The first `[unroll]` loop that is past a limit on iterations, and that limit.
+    too_long: Option<(Loc, u32)>,
 }
 
 impl Planner<'_> {
@@ -115,8 +131,12 @@ impl Planner<'_> {
         let (func, this) = (self.func, &self.loops[id]);
         let mut insts = this.blocks.iter().flat_map(|&block| &func[block].insts).map(|&value| &func[value]);
         let limit = match func[this.header].loop_hint {
+            _ if self.simulator.total_passes() > MAX_TOTAL_ITERATIONS => {
+                return self.refuse(cx, id, MAX_TOTAL_ITERATIONS);
+            }
             Some((Hint::Unroll(Some(cap)), _)) if !cx.target.is_spirv() => return self.plan_capped(cx, id, cap),
-            Some((Hint::Unroll(_), _)) => MAX_ITERATIONS,
+            // The header runs once more than the body.
+            Some((Hint::Unroll(_), _)) => MAX_ITERATIONS + 1,
             _ if insts.clone().any(|inst| needs_constants(cx, func, inst)) => MAX_UNMARKED_ITERATIONS,
             Some((Hint::Loop, _)) => return None,
             _ if self.policy == Policy::Required => return None,
@@ -127,8 +147,22 @@ impl Planner<'_> {
                 SMALL_LOOP / size.unwrap_or(SMALL_LOOP).max(1) + 1
             }
         };
-        let count = self.simulator.trip_count(cx, id, limit, limit >= MAX_UNMARKED_ITERATIONS)?;
-        Some(self.plan_counted(id, count))
+        let before = self.simulator.total_passes();
+        match self.simulator.trip_count(cx, id, limit, limit >= MAX_UNMARKED_ITERATIONS) {
+            Some(count) => Some(self.plan_counted(id, count)),
+            None if self.simulator.total_passes() - before >= MAX_ITERATIONS => self.refuse(cx, id, MAX_ITERATIONS),
+            None => None,
+        }
+    }
+
+    /// Leaves a loop rolled, which is an error if DXIL needs it unrolled.
+    fn refuse(&mut self, cx: &Context, id: LoopId, limit: u32) -> Option<Plan> {
+        if let Some((Hint::Unroll(_), loc)) =
+            self.func[self.loops[id].header].loop_hint.filter(|_| !cx.target.is_spirv())
+        {
+            self.too_long.get_or_insert((loc, limit));
+        }
+        None
     }
 
     /// The loop's blocks, and those of its `break`s and `return`s that need the counter as a constant.
@@ -155,13 +189,14 @@ impl Planner<'_> {
 
     /// The loop ends after `cap` iterations, at the test of a `do` loop's end or else at its first.
     fn plan_capped(&mut self, cx: &mut Context, id: LoopId, cap: u32) -> Option<Plan> {
-        let (this, cap) = (&self.loops[id], cap.clamp(1, MAX_ITERATIONS));
+        let (this, is_too_long, cap) = (&self.loops[id], cap > MAX_ITERATIONS, cap.clamp(1, MAX_ITERATIONS));
         let latch = this.latches[0];
         let always_run = this.blocks.iter().filter(|&&block| self.dominators.dominates(block, latch));
         let test = self.test(id, latch).or_else(|| always_run.filter_map(|&block| self.test(id, block)).next());
         let passes = cap + u32::from(test.is_none_or(|test| test.block != latch));
         match self.simulator.trip_count(cx, id, passes, true) {
             Some(count) => Some(self.plan_counted(id, count)),
+            None if is_too_long => self.refuse(cx, id, MAX_ITERATIONS),
             None => Some(Plan { id, passes, test: Some(Test { stay: None, ..test? }) }),
         }
     }
@@ -254,7 +289,7 @@ fn copy_passes(
             copier.copy_terminator(b, block, forced, original[block].inlined_at);
         }
         blocks[1..].iter().for_each(|&block| _ = copier.redirect(block, None));
-        fits = b.func.insts.len() + b.func.blocks.len() <= MAX_UNROLLED_INSTRUCTIONS;
+        fits = b.func.insts.len() + b.func.blocks.len() <= Function::MAX_INSTRUCTIONS;
         if !fits {
             break;
         }

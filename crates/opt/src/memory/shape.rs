@@ -6,6 +6,9 @@ use hlslc_ir::{Address, Block, Context, Function, Op, Step, Type, TypeData, Valu
 
 use super::contains_handle;
 
+/// What would need more stays in memory.
+const MAX_PIECES: usize = 1 << 20;
+
 pub(super) type PieceId = usize;
 
 /// A variable, or a part of one at a constant path.
@@ -143,6 +146,10 @@ impl Shapes {
             if !parts.is_empty() || count == 0 || path.first().is_none_or(|step| is_dynamic(cx, step)) {
                 return (piece, path);
             }
+            if self.pieces.len() + count as usize > MAX_PIECES {
+                self.pieces[piece].in_memory = true;
+                return (piece, path);
+            }
             self.pieces[piece].parts = self.pieces.len()..self.pieces.len() + count as usize;
             (0..count).for_each(|index| self.add_piece(cx.types.part(ty, index)));
         }
@@ -162,7 +169,8 @@ impl Shapes {
         // A dynamic store into a vector or matrix rebuilds all of it, which cannot be done around memory.
         let is_rebuilt = own.count > 0 && !cx.types.is_aggregate(ty);
         let parts = parts.clone();
-        if in_memory || (is_rebuilt && self.has_part_in_memory(piece)) {
+        let is_copied_often = parts.len().saturating_mul(stores.count as usize) > Function::MAX_INSTRUCTIONS;
+        if in_memory || is_copied_often || (is_rebuilt && self.has_part_in_memory(piece)) {
             (self.pieces[piece].parts, self.pieces[piece].in_memory) = (0..0, true);
         } else {
             parts.for_each(|part| self.settle(cx, part, stores));

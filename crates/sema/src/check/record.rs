@@ -99,6 +99,7 @@ impl<'a> Checker<'a> {
         self.record_states[record].is_complete = true;
         if !self.check_size(Type::Record(record), written.loc) {
             self.program.records[record].contents = Contents::default();
+            self.scopes.table[self.record_states[record].scope].imports.clear();
         }
         self.check_payload_members(record);
         for method in std::mem::take(&mut self.record_states[record].methods) {

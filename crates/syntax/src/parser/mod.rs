@@ -272,6 +272,9 @@ impl<'a> Parser<'a, '_> {
     /// Skips the rest of the statement or declaration that began at `start`.
     #[cold]
     fn recover(&mut self, start: usize) {
+        if self.at(TokenKind::End) {
+            return;
+        }
         let brace =
             |token: &Token| i32::from(token.kind == TokenKind::LBrace) - i32::from(token.kind == TokenKind::RBrace);
         let mut open: i32 = self.tokens[start..self.position].iter().map(brace).sum();
