@@ -1,7 +1,7 @@
 //! A command line, taken apart.
 
 use crate::Flag;
-use crate::table::{Form, Group, ROWS, Row};
+use crate::table::{Form, Group, INITIALS, ROWS, Row};
 
 /// Flags in the order given, with their values, and the arguments that are not flags.
 #[derive(Clone, Default, PartialEq, Eq, Debug)]
@@ -122,9 +122,6 @@ impl Arguments {
 
 /// The row with the longest spelling that fits, that spelling, and the text after it.
 fn find(body: &str) -> Option<(&'static Row, &'static str, &str)> {
-    // Looking at two letters spares most of the comparisons.
-    let may_start =
-        |name: &str| [0, name.len() - 1].iter().all(|&at| name.as_bytes().get(at) == body.as_bytes().get(at));
     let fits = |(row, name): (&'static Row, &'static str)| {
         let rest = body.strip_prefix(name)?;
         let fits = match row.form {
@@ -134,11 +131,13 @@ fn find(body: &str) -> Option<(&'static Row, &'static str, &str)> {
         };
         fits.then_some((row, name, rest))
     };
-    spellings().filter(|(_, name)| may_start(name)).filter_map(fits).max_by_key(|(_, name, _)| name.len())
+    let initial = 1u128.checked_shl(body.as_bytes()[0].into())?;
+    let rows = ROWS.iter().zip(&INITIALS).filter(|&(_, initials)| initials & initial != 0);
+    spellings(rows.map(|(row, _)| row)).filter_map(fits).max_by_key(|(_, name, _)| name.len())
 }
 
-fn spellings() -> impl Iterator<Item = (&'static Row, &'static str)> {
-    ROWS.iter().flat_map(|row| row.spellings.iter().map(move |&name| (row, name)))
+fn spellings(rows: impl Iterator<Item = &'static Row>) -> impl Iterator<Item = (&'static Row, &'static str)> {
+    rows.flat_map(|row| row.spellings.iter().map(move |&name| (row, name)))
 }
 
 /// `rest` is what shares an argument with the flag. The error names the values.
@@ -164,7 +163,7 @@ fn is_like_absolute_file(word: &str) -> bool {
 fn unknown_flag(word: &str) -> String {
     let typed = word.trim_start_matches(['-', '/']);
     let typed = typed.split_inclusive('=').next().unwrap_or(typed).to_lowercase();
-    let distances = spellings().map(|(_, name)| (strsim::osa_distance(&typed, &name.to_lowercase()), name));
+    let distances = spellings(ROWS.iter()).map(|(_, name)| (strsim::osa_distance(&typed, &name.to_lowercase()), name));
     match distances.min_by_key(|&(distance, _)| distance).filter(|&(distance, _)| distance <= typed.len() / 3) {
         Some((_, name)) => format!("unknown flag `{word}`; did you mean `-{name}`?"),
         None => format!("unknown flag `{word}`; see --help"),

@@ -48,6 +48,9 @@ macro_rules! flags {
             group: Group::$group,
             help: $help,
         },)*)*];
+
+        /// For each row, a bit for each byte that one of its spellings starts with.
+        pub(crate) static INITIALS: [u128; ROWS.len()] = [$($($(1 << $spelling.as_bytes()[0])|+,)*)*];
     };
 }
 

@@ -2,18 +2,27 @@
 
 use std::collections::HashMap;
 use std::io::{self, Read};
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{PoisonError, RwLock};
 
+use hlslc_source::Text;
 use hlslc_syntax::preprocess::SOURCE_SIZE_LIMIT;
 
 /// The text of one file. Cloning it is cheap.
 #[derive(Clone, PartialEq, Eq, Debug)]
-pub struct Source(pub(crate) Arc<str>);
+pub struct Source(pub(crate) Text);
 
 impl Source {
     /// The text, without a byte order mark.
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+
+    /// Like [`Source::from_bytes`], without a copy where the bytes are UTF-8.
+    fn from_vec(bytes: Vec<u8>) -> Source {
+        if bytes.iter().take(4).any(|&byte| byte == 0) {
+            return Source::from_bytes(&bytes);
+        }
+        String::from_utf8(bytes).map_or_else(|error| Source::from_bytes(error.as_bytes()), Source::from)
     }
 
     /// Decodes UTF-8, or UTF-16 or UTF-32 where the first bytes show it. Bytes that are not valid, as in comments saved
@@ -32,19 +41,14 @@ impl Source {
             [0, 0, 0xfe, 0xff, ..] => utf32(u32::from_be_bytes).into(),
             [0xff, 0xfe, ..] | [1..=255, 0, 1..=255, 0, ..] => utf16(u16::from_le_bytes).into(),
             [0xfe, 0xff, ..] | [0, 1..=255, 0, 1..=255, ..] => utf16(u16::from_be_bytes).into(),
-            _ => str::from_utf8(bytes).map_or_else(|_| Source::from(&*String::from_utf8_lossy(bytes)), Source::from),
+            _ => String::from_utf8_lossy(bytes).into_owned().into(),
         }
     }
 }
 
 impl From<&str> for Source {
     fn from(text: &str) -> Source {
-        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        let is_lone = |at: usize| !matches!(text.as_bytes().get(at + 1), Some(b'\n' | b'\r'));
-        if memchr::memchr_iter(b'\r', text.as_bytes()).any(is_lone) {
-            return Source(text.replace("\r\n", "\n").replace('\r', "\n").into());
-        }
-        Source(text.into())
+        text.to_owned().into()
     }
 }
 
@@ -55,8 +59,17 @@ impl From<&String> for Source {
 }
 
 impl From<String> for Source {
-    fn from(text: String) -> Source {
-        text.as_str().into()
+    fn from(mut text: String) -> Source {
+        if text.starts_with('\u{feff}') {
+            text.remove(0);
+        }
+        // The lexer takes CRLF as it is, but not a carriage return alone. A fold has no exit, so it is vectorised.
+        let is_lone = |(&byte, &next): (&u8, &u8)| (byte == b'\r') & (next != b'\n') & (next != b'\r');
+        let rest = &text.as_bytes()[memchr::memchr(b'\r', text.as_bytes()).unwrap_or(text.len())..];
+        if rest.iter().zip(rest.get(1..).unwrap_or(&[])).fold(rest.ends_with(b"\r"), |any, pair| any | is_lone(pair)) {
+            text = text.replace("\r\n", "\n").replace('\r', "\n");
+        }
+        Source(text.into())
     }
 }
 
@@ -96,7 +109,7 @@ impl Includes for &FileSystem {
             Some(source) => source,
             None => {
                 let source = match read_limited(path) {
-                    Ok(bytes) => Some(Source::from_bytes(&bytes)),
+                    Ok(bytes) => Some(Source::from_vec(bytes)),
                     Err(error) if matches!(error.kind(), NotFound | NotADirectory | IsADirectory) => None,
                     Err(error) => return Err(error),
                 };
@@ -150,6 +163,6 @@ fn encodings_agree() {
         text.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect(),
     ];
     for bytes in forms {
-        assert_eq!(&*Source::from_bytes(&bytes).0, "float größe;\n");
+        assert_eq!(Source::from_vec(bytes).as_str(), "float größe;\n");
     }
 }

@@ -38,8 +38,8 @@ fn filler(prefix: &str, factor: u32) -> String {
     (0..20).map(|i| format!("float {prefix}{i}(float x) {{ return x * {factor} + {i}; }}\n")).collect()
 }
 
-fn summary(result: Result<Output, Error>) -> Result<(Vec<u8>, Vec<String>, Vec<String>), String> {
-    let warnings = |output: &Output| output.diagnostics.iter().map(ToString::to_string).collect();
+fn summary(result: Result<Output, Error>) -> Result<impl PartialEq + std::fmt::Debug, String> {
+    let warnings = |output: &Output| output.diagnostics.iter().map(ToString::to_string).collect::<Vec<_>>();
     result.map(|output| (output.object.clone(), warnings(&output), output.includes)).map_err(|error| error.to_string())
 }
 

@@ -70,7 +70,7 @@ impl<'a> Builder<'a> {
 
     #[inline]
     fn unplaced(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
-        let args = Args::from_slice(args);
+        let args = copy_args(args);
         self.func.add_inst(Inst { op, ty, flags: self.flags, args, loc: self.loc, inlined_at: self.inlined_at })
     }
 
@@ -177,5 +177,16 @@ impl<'a> Builder<'a> {
     /// An intrinsic whose result has the type of its first operand.
     pub fn math(&mut self, intrinsic: Intrinsic, args: &[Value]) -> Value {
         self.intrinsic(intrinsic, self.type_of(args[0]), args)
+    }
+}
+
+/// `Args::from_slice`, without the call of `memcpy` that costs more than all else about a small instruction.
+#[inline(always)]
+pub fn copy_args(args: &[Value]) -> Args {
+    match *args {
+        [first, ..] if args.len() <= 4 => {
+            Args::from_buf_and_len(std::array::from_fn(|index| *args.get(index).unwrap_or(&first)), args.len())
+        }
+        _ => Args::from_slice(args),
     }
 }

@@ -48,16 +48,18 @@ pub struct Context {
     pub externals: PrimaryMap<ExternalId, External>,
     pub inline_sites: Vec<InlineSite>,
     constants: IndexSet<Const, FxBuildHasher>,
+    /// Lane and field indices are most of the constants that are asked for.
+    small_numbers: [Option<Value>; 32],
 }
 
 impl Context {
     pub fn new(target: Target) -> Self {
-        let (types, globals, resources, externals, inline_sites, constants) = Default::default();
-        Context { target, types, globals, resources, externals, inline_sites, constants }
+        let (types, globals, resources, externals, inline_sites, constants, small_numbers) = Default::default();
+        Context { target, types, globals, resources, externals, inline_sites, constants, small_numbers }
     }
 
     /// Prefer the typed constructors, which keep constants canonical.
-    #[inline]
+    #[inline(never)]
     pub fn intern(&mut self, constant: Const) -> Value {
         Value::from_const(self.constants.insert_full(constant).0)
     }
@@ -87,7 +89,13 @@ impl Context {
 
     #[inline]
     pub fn u32(&mut self, number: u32) -> Value {
-        self.intern(Const::Scalar(Type::I32, number.into()))
+        self.small_numbers.get(number as usize).copied().flatten().unwrap_or_else(|| self.intern_u32(number))
+    }
+
+    fn intern_u32(&mut self, number: u32) -> Value {
+        let value = self.intern(Const::Scalar(Type::I32, number.into()));
+        self.small_numbers.get_mut(number as usize).into_iter().for_each(|known| *known = Some(value));
+        value
     }
 
     pub fn bool(&mut self, truth: bool) -> Value {

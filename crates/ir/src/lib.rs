@@ -37,7 +37,7 @@ mod types;
 mod verify;
 
 pub use address::{Address, Step};
-pub use builder::Builder;
+pub use builder::{Builder, copy_args};
 pub use cfg::EdgeIndices;
 pub use constant::{Const, Value};
 pub use context::{Context, External, ExternalId, InlineSite, InlineSiteId};

@@ -6,6 +6,6 @@ mod names;
 mod render;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Label, Severity};
-pub use map::{Expansion, File, FileId, Loc, Position, SourceMap};
+pub use map::{Expansion, File, FileId, Loc, Position, SourceMap, Text};
 pub use names::{Names, Symbol};
 pub use render::{Style, render};

@@ -38,10 +38,28 @@ impl<'de> Deserialize<'de> for Loc {
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct FileId(pub u32);
 
+/// A file's content. Cloning it is cheap, and so is comparing it with a clone.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Text(Arc<String>);
+
+impl<T: Into<String>> From<T> for Text {
+    fn from(text: T) -> Text {
+        Text(Arc::new(text.into()))
+    }
+}
+
+impl std::ops::Deref for Text {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
 /// One inclusion of a file.
 pub struct File {
     pub name: String,
-    pub text: Arc<str>,
+    pub text: Text,
     pub start: Loc,
     pub included_from: Loc,
     line_starts: OnceLock<Vec<u32>>,
@@ -101,23 +119,20 @@ pub struct SourceMap {
 
 impl SourceMap {
     /// `None` when the files together outgrow the location space.
-    pub fn add_file(&mut self, name: String, text: Arc<str>, included_from: Loc) -> Option<FileId> {
+    pub fn add_file(&mut self, name: String, text: Text, included_from: Loc) -> Option<FileId> {
         let id = self.take_spare(&name, &text).or_else(|| self.new_file(name, text))?;
         self.files[id.0 as usize].included_from = included_from;
         self.in_use.push(id);
         Some(id)
     }
 
-    fn take_spare(&mut self, name: &str, text: &Arc<str>) -> Option<FileId> {
+    fn take_spare(&mut self, name: &str, text: &Text) -> Option<FileId> {
         let spare = self.spare.get_mut(name)?;
-        let has_text = |id: &FileId| {
-            let known = &self.files[id.0 as usize].text;
-            Arc::ptr_eq(known, text) || known == text
-        };
+        let has_text = |id: &FileId| self.files[id.0 as usize].text == *text;
         Some(spare.remove(spare.iter().rposition(has_text)?))
     }
 
-    fn new_file(&mut self, name: String, text: Arc<str>) -> Option<FileId> {
+    fn new_file(&mut self, name: String, text: Text) -> Option<FileId> {
         let start = Loc(self.file_bytes() + 1);
         if start.0 as usize + text.len() >= Loc::FIRST_EXPANSION as usize {
             return None;

@@ -16,19 +16,29 @@ impl Symbol {
     }
 }
 
-/// The text of every [`Symbol`] of one compilation.
+/// The first 16 bytes of a name, padded with zeros. Most names have no more, and so compare without a loop.
+pub type Head = u128;
+
+#[derive(Clone, Copy)]
+struct Entry {
+    head: [u64; 2],
+    length: u32,
+    symbol: Symbol,
+}
+
+/// The text of every [`Symbol`].
 #[derive(Clone, Default)]
 pub struct Names {
     text: String,
     /// Symbol `i` is `text[bounds[i]..bounds[i + 1]]`.
     bounds: Vec<u32>,
-    table: HashTable<Symbol>,
+    table: HashTable<Entry>,
 }
 
 impl Names {
     /// `predefined[i]` becomes `Symbol(i)`.
     pub fn new(predefined: &[&str]) -> Self {
-        const TYPICAL_COUNT: usize = 1792;
+        const TYPICAL_COUNT: usize = 3584;
         let mut names = Names { text: String::new(), bounds: vec![0], table: HashTable::with_capacity(TYPICAL_COUNT) };
         for name in predefined {
             names.intern(name);
@@ -36,15 +46,28 @@ impl Names {
         names
     }
 
-    #[inline]
     pub fn intern(&mut self, name: &str) -> Symbol {
-        self.find(name).unwrap_or_else(|| self.insert(name))
+        self.intern_with_head(name, head_of(name))
     }
 
-    #[inline]
+    /// For the lexer, which has the head at hand.
+    #[inline(always)]
+    pub fn intern_with_head(&mut self, name: &str, head: Head) -> Symbol {
+        debug_assert_eq!(head, head_of(name));
+        self.find_with_head(name, head).unwrap_or_else(|| self.insert(name, head))
+    }
+
     pub fn find(&self, name: &str) -> Option<Symbol> {
-        let same = |&symbol: &Symbol| bytes_of(&self.text, &self.bounds, symbol) == name.as_bytes();
-        self.table.find(FxBuildHasher.hash_one(name.as_bytes()), same).copied()
+        self.find_with_head(name, head_of(name))
+    }
+
+    #[inline(always)]
+    fn find_with_head(&self, name: &str, head: Head) -> Option<Symbol> {
+        let is_same = |entry: &Entry| {
+            (entry.head == halves(head)) & (entry.length as usize == name.len())
+                && (name.len() <= size_of::<Head>() || &self[entry.symbol] == name)
+        };
+        self.table.find(hash(halves(head), name.len(), || name), is_same).map(|entry| entry.symbol)
     }
 
     /// One more than the highest symbol.
@@ -52,25 +75,47 @@ impl Names {
         self.bounds.len() - 1
     }
 
-    fn insert(&mut self, name: &str) -> Symbol {
-        let symbol = Symbol(self.count() as u32);
+    #[inline(never)]
+    fn insert(&mut self, name: &str, head: Head) -> Symbol {
+        let entry = Entry { head: halves(head), length: name.len() as u32, symbol: Symbol(self.count() as u32) };
         self.text.push_str(name);
         self.bounds.push(self.text.len() as u32);
-        let rehash = |&symbol: &Symbol| FxBuildHasher.hash_one(bytes_of(&self.text, &self.bounds, symbol));
-        self.table.insert_unique(FxBuildHasher.hash_one(name.as_bytes()), symbol, rehash);
-        symbol
+        let rehash =
+            |entry: &Entry| hash(entry.head, entry.length as usize, || text_of(&self.text, &self.bounds, entry.symbol));
+        self.table.insert_unique(rehash(&entry), entry, rehash);
+        entry.symbol
     }
 }
 
+fn head_of(name: &str) -> Head {
+    name.bytes().take(size_of::<Head>()).rfold(0, |head, byte| head << 8 | Head::from(byte))
+}
+
+#[inline(always)]
+fn halves(head: Head) -> [u64; 2] {
+    [head as u64, (head >> 64) as u64]
+}
+
+#[inline(always)]
+fn hash<'a>([low, high]: [u64; 2], length: usize, name: impl FnOnce() -> &'a str) -> u64 {
+    if length > size_of::<Head>() {
+        return FxBuildHasher.hash_one(name().as_bytes());
+    }
+    // No text has these bytes, so neither factor is zero.
+    let product = u128::from(low ^ 0xff3f_6a88_85a3_08d3) * u128::from(high ^ 0xff19_8a2e_0370_7345);
+    product as u64 ^ (product >> 64) as u64
+}
+
 #[inline]
-fn bytes_of<'a>(text: &'a str, bounds: &[u32], symbol: Symbol) -> &'a [u8] {
-    &text.as_bytes()[bounds[symbol.index()] as usize..bounds[symbol.index() + 1] as usize]
+fn text_of<'a>(text: &'a str, bounds: &[u32], symbol: Symbol) -> &'a str {
+    &text[bounds[symbol.index()] as usize..bounds[symbol.index() + 1] as usize]
 }
 
 impl Index<Symbol> for Names {
     type Output = str;
 
+    #[inline]
     fn index(&self, symbol: Symbol) -> &str {
-        &self.text[self.bounds[symbol.index()] as usize..self.bounds[symbol.index() + 1] as usize]
+        text_of(&self.text, &self.bounds, symbol)
     }
 }

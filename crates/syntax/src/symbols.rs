@@ -5,7 +5,7 @@ use hlslc_source::{Names, Symbol};
 macro_rules! symbols {
     ($($name:ident $text:literal)*) => {
         #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
-        enum Index { $($name,)* }
+        enum Index { $($name,)* Count }
 
         $(pub const $name: Symbol = Symbol(Index::$name as u32);)*
 
@@ -35,6 +35,11 @@ symbols! {
     C_STATIC_ASSERT "_Static_assert" STATIC_CAST "static_cast" TECHNIQUE "technique" TRIANGLE "triangle"
     TRIANGLEADJ "triangleadj" UNION "union" VERTICES "vertices" CONSTEXPR "constexpr" GOTO "goto" VOID "void"
     INT "int" VK "vk" DX "dx" STD "std"
+}
+
+/// Whether it is reserved, or special in some places.
+pub fn is_keyword(symbol: Symbol) -> bool {
+    symbol.0 < Index::Count as u32
 }
 
 pub fn is_reserved(symbol: Symbol) -> bool {

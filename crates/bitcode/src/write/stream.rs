@@ -65,11 +65,23 @@ impl Stream {
 
     pub fn record(&mut self, code: u32, words: &[u64]) {
         self.fixed(entry::RECORD, ID_BITS);
-        self.vbr(code.into(), 6);
-        self.vbr(words.len() as u64, 6);
+        self.vbr6(code.into());
+        self.vbr6(words.len() as u64);
         for &word in words {
-            self.vbr(word, 6);
+            self.vbr6(word);
         }
+    }
+
+    /// Nearly all that is written. Up to four chunks take no branch on their number.
+    #[inline(always)]
+    fn vbr6(&mut self, value: u64) {
+        if value >= 1 << 20 {
+            return self.vbr(value, 6);
+        }
+        let value = value as u32;
+        let width = 6 * ((value | 1).ilog2() / 5);
+        let chunks = value & 0x1f | (value & 0x3e0) << 1 | (value & 0x7c00) << 2 | (value & 0xf_8000) << 3;
+        self.fixed(chunks | 0x2_0820 & ((1 << width) - 1), width + 6);
     }
 
     /// Defines the block's one abbreviation: a code, `leading` words, then bytes.

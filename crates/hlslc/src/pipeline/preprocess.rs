@@ -1,10 +1,9 @@
 //! The preprocessor's flags, and its way to the caller's files.
 
 use std::io::ErrorKind;
-use std::sync::Arc;
 
 use hlslc_flags::Flag;
-use hlslc_source::FileId;
+use hlslc_source::{FileId, Text};
 use hlslc_syntax::preprocess::{self, Files, Options, Preprocessed, Recordings};
 
 use super::Job;
@@ -60,7 +59,7 @@ struct Recorder<'a> {
 }
 
 impl Files for Recorder<'_> {
-    fn read(&mut self, path: &str) -> Result<Option<Arc<str>>, String> {
+    fn read(&mut self, path: &str) -> Result<Option<Text>, String> {
         match self.includes.read(path) {
             Ok(source) => {
                 self.read.push(path.to_owned());

@@ -12,8 +12,8 @@ use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;
 use hlslc_ir::fold::fold;
 use hlslc_ir::{
-    Args, Block, Builder, Context, Dominators, Effects, Function, InstFlags, Intrinsic, Op, Predicate, Terminator,
-    Value,
+    Block, Builder, Context, Dominators, Effects, Function, InstFlags, Intrinsic, Op, Predicate, Terminator, Value,
+    copy_args,
 };
 
 pub(crate) use self::blocks::tidy_blocks;
@@ -189,9 +189,10 @@ impl Sweep<'_> {
         }
         if op.is_commutative() {
             // Constants are the highest values, so they go second.
-            self.b.func[value].args[..2].sort_unstable();
+            let args = &mut self.b.func[value].args[..2];
+            (args[0], args[1]) = (args[0].min(args[1]), args[0].max(args[1]));
         }
-        let args = Args::from_slice(&self.b.func[value].args);
+        let args = copy_args(&self.b.func[value].args);
         if let Some(folded) = fold(&mut self.b, op, ty, &args) {
             return Some(folded);
         }

@@ -5,13 +5,17 @@ use hlslc_ir::Intrinsic::*;
 use super::Lowering::{ByKind, Geometric, Named, Op, Special, Transposed};
 use super::atomics::*;
 use super::patterns::*;
-use super::{Builtin, Class, Lowering, Object, Param, Reduction as R, Special as S, Tessellation as Patch, builtins};
+use super::{
+    Builtin, Class, Lowering, Object, Param, Reduction as R, Special as S, Table, Tessellation as Patch, builtins,
+};
 
 const fn factors(patch: Patch, reduction: R) -> Lowering {
     Lowering::Tessellation(patch, reduction)
 }
 
-pub(crate) static FUNCTIONS: &[Builtin] = builtins! {
+pub(crate) static FUNCTIONS: &Table = &Table::new(ROWS);
+
+static ROWS: &[Builtin] = builtins! {
     // Arithmetic.
     abs<Numeric>(x: T) T = Special(S::Abs);
     sign<Numeric>(x: T) INTS = Special(S::Sign);

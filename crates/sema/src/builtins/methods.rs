@@ -7,7 +7,7 @@ use super::Lowering::{Named, NamedWith, Special, Transposed};
 use super::atomics::*;
 use super::nodes::*;
 use super::patterns::*;
-use super::{Builtin, Class, Param, Pattern, Special as S, builtins};
+use super::{Builtin, Class, Param, Pattern, Special as S, Table, builtins};
 use crate::scalar::Scalar;
 use crate::types::{Object, ObjectKind};
 
@@ -86,7 +86,9 @@ fn query(object: &Object) -> bool {
     object.kind == ObjectKind::RayQuery
 }
 
-pub(crate) static METHODS: &[Builtin] = builtins! {
+pub(crate) static METHODS: &Table = &Table::new(ROWS);
+
+static ROWS: &[Builtin] = builtins! {
     Load(coordinates: Coordinates(Scalar::Int, 1); offset: Offset, status: STATUS)
         ELEMENT = Special(S::LoadTexel), mipmapped;
     Load(coordinates: TEXEL; status: STATUS) ELEMENT = Named(LoadTexel), texels;

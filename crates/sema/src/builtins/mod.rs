@@ -4,9 +4,11 @@ pub(crate) mod functions;
 pub(crate) mod methods;
 pub mod names;
 pub(crate) mod nodes;
+mod table;
 
 use hlslc_ir::{AtomicOp, Intrinsic};
 
+pub(crate) use self::table::{Table, overloads};
 use crate::scalar::Scalar;
 use crate::types::{Object, Shape, Type};
 
@@ -260,12 +262,6 @@ mod patterns {
     pub const FLOAT4: Pattern = Exact(Type::vector(Scalar::Float, 4));
     pub const FLOAT3X4: Pattern = Exact(Type::Numeric(Scalar::Float, Shape::Matrix(3, 4)));
     pub const FLOAT4X3: Pattern = Exact(Type::Numeric(Scalar::Float, Shape::Matrix(4, 3)));
-}
-
-/// The rows of a name.
-pub(crate) fn overloads(table: &'static [Builtin], name: &str) -> &'static [Builtin] {
-    let rest = &table[table.iter().position(|row| row.name == name).unwrap_or(table.len())..];
-    &rest[..rest.iter().take_while(|row| row.name == name).count()]
 }
 
 mod atomics {

@@ -1,6 +1,6 @@
 //! Expressions, by precedence climbing.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::{NameKind, Parsed, Parser};
 use crate::ast::{BinaryOp, Expr, ExprKind, Modifiers, Path, TemplateArg, UnaryOp};
@@ -82,7 +82,27 @@ impl<'a> Parser<'a, '_> {
         Ok(expression)
     }
 
+    /// Most operands and arguments are just a name, which this takes without descending through the grammar.
+    #[inline(always)]
+    fn plain_name(&mut self, is_next: impl FnOnce(TokenKind) -> bool) -> Option<Expr<'a>> {
+        let token = self.peek();
+        if token.kind != TokenKind::Name || symbols::is_keyword(token.symbol) || !is_next(self.ahead(1).kind) {
+            return None;
+        }
+        self.position += 1;
+        Some(Expr { kind: ExprKind::Name(token.symbol), loc: token.loc })
+    }
+
+    #[inline(always)]
     pub(super) fn assignment(&mut self) -> Parsed<Expr<'a>> {
+        use TokenKind::{Comma, RBracket, RParen, Semicolon};
+        match self.plain_name(|next| matches!(next, Comma | RParen | RBracket | Semicolon)) {
+            Some(name) => Ok(name),
+            None => self.any_assignment(),
+        }
+    }
+
+    fn any_assignment(&mut self) -> Parsed<Expr<'a>> {
         let left = self.conditional()?;
         let Some(op) = assignment_operator(self.peek().kind) else { return Ok(left) };
         let loc = self.advance().loc;
@@ -106,7 +126,7 @@ impl<'a> Parser<'a, '_> {
         Ok(Expr { kind: ExprKind::List(self.slice(&items)), loc })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn conditional(&mut self) -> Parsed<Expr<'a>> {
         let condition = self.binary(1)?;
         if !self.at(TokenKind::Question) {
@@ -120,8 +140,14 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn binary(&mut self, weakest: u8) -> Parsed<Expr<'a>> {
+        use TokenKind::{Arrow, ColonColon, Dot, LBracket, LParen, Less, MinusMinus, PlusPlus};
         let depth = self.depth;
-        let mut left = self.unary()?;
+        let is_whole =
+            |next| !matches!(next, Dot | LParen | LBracket | PlusPlus | MinusMinus | Arrow | ColonColon | Less);
+        let mut left = match self.plain_name(is_whole) {
+            Some(name) => name,
+            None => self.unary()?,
+        };
         self.depth = depth;
         while let Some((op, precedence)) = binary_operator(self.peek().kind)
             && precedence >= weakest
@@ -194,7 +220,8 @@ impl<'a> Parser<'a, '_> {
             base = match token.kind {
                 TokenKind::Dot => self.member(base)?,
                 TokenKind::LParen => {
-                    let mut parts = smallvec![base];
+                    let mut parts = SmallVec::new();
+                    parts.push(base);
                     self.arguments(&mut parts)?;
                     Expr { kind: ExprKind::Call(self.slice(&parts)), loc: base.loc }
                 }

@@ -38,9 +38,12 @@ impl<'a> Parser<'a, '_> {
 fn number(text: &str) -> Result<ExprKind<'static>, &'static str> {
     const MALFORMED: &str = "is not a number";
     let (radix, body) = match text.as_bytes() {
+        &[digit] => {
+            return Ok(ExprKind::Int { value: (digit - b'0').into(), is_unsigned: false, longs: 0, is_decimal: true });
+        }
         [b'0', b'x' | b'X', ..] => (16, &text[2..]),
         [b'0', b'b' | b'B', ..] => (2, &text[2..]),
-        _ if text.contains(['.', 'e', 'E']) => return float(text).ok_or(MALFORMED),
+        _ if text.bytes().any(|byte| matches!(byte, b'.' | b'e' | b'E')) => return float(text).ok_or(MALFORMED),
         [b'0', b'0'..=b'9', ..] => (8, text),
         _ => (10, text),
     };
@@ -70,12 +73,12 @@ fn float(text: &str) -> Option<ExprKind<'static>> {
         ("f32", Sized(32)),
         ("f64", Sized(64)),
     ];
-    let (digits, suffix) = text.split_at(
-        text.find("#INF").map(|at| at + 4).or(text.find(['f', 'F', 'h', 'H', 'l', 'L'])).unwrap_or(text.len()),
-    );
+    const INFINITY: &str = "1.#INF";
+    let suffix_start = || text.bytes().position(|byte| matches!(byte | 0x20, b'f' | b'h' | b'l')).unwrap_or(text.len());
+    let (digits, suffix) = text.split_at(if text.starts_with(INFINITY) { INFINITY.len() } else { suffix_start() });
     let (_, suffix) = SUFFIXES.into_iter().find(|(spelling, _)| spelling.eq_ignore_ascii_case(suffix))?;
     let value = match suffix {
-        _ if digits == "1.#INF" => f64::INFINITY,
+        _ if digits == INFINITY => f64::INFINITY,
         Float | Sized(32) => digits.parse::<f32>().ok()?.into(),
         _ => digits.parse().ok()?,
     };

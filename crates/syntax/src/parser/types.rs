@@ -136,7 +136,17 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// `in_type`: a `<` can only open template arguments.
+    #[inline(always)]
     pub(super) fn path(&mut self, in_type: bool) -> Parsed<Path<'a>> {
+        if !matches!(self.ahead(1).kind, TokenKind::ColonColon | TokenKind::Less)
+            && let Some(name) = self.optional_identifier()
+        {
+            return Ok(Path { is_global: false, qualifiers: &[], last: Segment { name, args: None } });
+        }
+        self.any_path(in_type)
+    }
+
+    fn any_path(&mut self, in_type: bool) -> Parsed<Path<'a>> {
         let is_global = self.eat(TokenKind::ColonColon);
         let mut qualifiers = SmallVec::<[Segment; 2]>::new();
         loop {
@@ -278,7 +288,12 @@ impl<'a> Parser<'a, '_> {
         Ok(self.alloc(TypeName { dimensions, ..ty }))
     }
 
+    #[inline(always)]
     pub(super) fn dimensions(&mut self) -> Parsed<Dimensions<'a>> {
+        if self.at(TokenKind::LBracket) { self.dimension_list() } else { Ok(&[]) }
+    }
+
+    fn dimension_list(&mut self) -> Parsed<Dimensions<'a>> {
         let mut dimensions = SmallVec::<[_; 2]>::new();
         while self.at(TokenKind::LBracket) && self.ahead(1).kind != TokenKind::LBracket {
             self.advance();

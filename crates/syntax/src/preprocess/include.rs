@@ -1,8 +1,6 @@
 //! `#include`: where a file is looked for, and when it need not be read again.
 
-use std::sync::Arc;
-
-use hlslc_source::{Diagnostic, FileId, Loc, Symbol};
+use hlslc_source::{Diagnostic, FileId, Loc, Symbol, Text};
 use rustc_hash::FxHashMap;
 
 use super::Preprocessor;
@@ -18,7 +16,7 @@ const MINIMUM_FILE_COST: usize = 1024;
 /// The preprocessor's view of the outside. Paths use `/`.
 pub trait Files {
     /// `None` if there is no such file. Each path is asked for once.
-    fn read(&mut self, path: &str) -> Result<Option<Arc<str>>, String>;
+    fn read(&mut self, path: &str) -> Result<Option<Text>, String>;
 
     /// The one existing file whose path differs from `path` only in letter case.
     fn correct_case(&mut self, path: &str) -> Option<String>;
@@ -29,7 +27,7 @@ pub trait Files {
 
 struct Header {
     path: String,
-    text: Arc<str>,
+    text: Text,
     is_once: bool,
     /// While this macro is defined the file holds nothing.
     guard: Option<Symbol>,
@@ -71,7 +69,7 @@ impl State {
         }
     }
 
-    fn add(&mut self, path: String, text: Arc<str>) -> usize {
+    fn add(&mut self, path: String, text: Text) -> usize {
         self.tried.insert(simplify(&path), Some(self.headers.len()));
         self.headers.push(Header { path, text, is_once: false, guard: None });
         self.headers.len() - 1
@@ -92,7 +90,7 @@ impl Preprocessor<'_> {
         self.run_file(main);
     }
 
-    pub(super) fn add_file(&mut self, name: String, text: Arc<str>, included_from: Loc) -> Option<FileId> {
+    pub(super) fn add_file(&mut self, name: String, text: Text, included_from: Loc) -> Option<FileId> {
         self.includes.bytes += text.len().max(MINIMUM_FILE_COST);
         let file =
             self.sources.add_file(name, text, included_from).filter(|_| self.includes.bytes <= SOURCE_SIZE_LIMIT);

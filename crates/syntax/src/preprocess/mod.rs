@@ -148,7 +148,7 @@ impl Preprocessor<'_> {
         while !self.stopped {
             let token = lexer.next(&mut self.names);
             match token.kind {
-                TokenKind::Name if self.macros.is_defined(token.symbol) => self.expand_to_output(token, lexer),
+                _ if self.macros.is_defined(token.symbol) => self.expand_to_output(token, lexer),
                 TokenKind::Hash if token.flags.contains(TokenFlags::STARTS_LINE) => return token,
                 TokenKind::End => break,
                 _ if self.output.len() >= TOKEN_LIMIT => {

@@ -1,8 +1,7 @@
 use std::fmt::Write;
-use std::sync::Arc;
 
 use expect_test::{Expect, expect};
-use hlslc_source::{Style, render};
+use hlslc_source::{Style, Text, render};
 
 use super::*;
 
@@ -19,7 +18,7 @@ const HEADERS: &[(&str, &str)] = &[
 struct Memory;
 
 impl Files for Memory {
-    fn read(&mut self, path: &str) -> Result<Option<Arc<str>>, String> {
+    fn read(&mut self, path: &str) -> Result<Option<Text>, String> {
         Ok(HEADERS.iter().find(|header| header.0 == path).map(|header| header.1.into()))
     }
 

@@ -1,19 +1,12 @@
 //! Text to tokens, on demand. The lexer reports nothing: what starts no token becomes [`TokenKind::Stray`].
 
+mod bytes;
+
 use hlslc_source::{Loc, Names, Symbol};
 use memchr::{memchr, memchr3};
 
+use self::bytes::{ALONE, IS_WORD, JOINS, MAY_BE_SPACE, blank_length, punctuation, word_length};
 use crate::token::{Token, TokenFlags, TokenKind};
-
-static IS_WORD: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0u8;
-    while byte < 128 {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$';
-        byte += 1;
-    }
-    table
-};
 
 #[derive(Clone)]
 pub struct Lexer<'a> {
@@ -61,9 +54,35 @@ impl<'a> Lexer<'a> {
         self.byte(self.offset)
     }
 
+    /// Names and single marks are most of any text, and a wrongly guessed branch costs more than either. So they are
+    /// recognised with as few branches as can be.
     #[inline(always)]
     pub fn next(&mut self, names: &mut Names) -> Token {
         let flags = self.skip_space();
+        let (start, loc) = (self.offset, self.loc());
+        if let Some(window) = self.text.as_bytes()[start..].first_chunk::<16>() {
+            let (first, second) = (window[0] as usize, window[1] as usize);
+            if let Some(kind) = ALONE[first] {
+                if JOINS[first] & (JOINS[second] >> 4) == 0 {
+                    self.offset = start + 1;
+                    return Token { kind, flags, symbol: Symbol::default(), loc };
+                }
+            } else if IS_WORD[first] && !window[0].is_ascii_digit() {
+                let bytes = u128::from_le_bytes(*window);
+                let length = word_length(bytes);
+                if length < 16 && !matches!(window[length], b'\\' | b'$' | 0x80..) {
+                    self.offset = start + length;
+                    let symbol =
+                        names.intern_with_head(&self.text[start..self.offset], bytes & ((1 << (8 * length)) - 1));
+                    return Token { kind: TokenKind::Name, flags, symbol, loc };
+                }
+            }
+        }
+        self.any_token(flags, names)
+    }
+
+    #[inline(never)]
+    fn any_token(&mut self, flags: TokenFlags, names: &mut Names) -> Token {
         let (start, loc) = (self.offset, self.loc());
         let (kind, end) = self.scan(start);
         if self.byte(end) == b'\\' && self.after_splice(end).is_some() {
@@ -149,14 +168,23 @@ impl<'a> Lexer<'a> {
 
     #[inline(always)]
     fn skip_space(&mut self) -> TokenFlags {
-        let mut flags = std::mem::take(&mut self.flags);
+        // The usual one space or none takes no branch.
+        let spaces = u8::from(self.next_byte() == b' ');
+        self.offset += usize::from(spaces);
+        let flags =
+            std::mem::take(&mut self.flags) | TokenFlags::from_bits_retain(spaces * TokenFlags::AFTER_SPACE.bits());
+        if MAY_BE_SPACE[self.next_byte() as usize] { self.skip_more_space(flags) } else { flags }
+    }
+
+    #[inline(never)]
+    fn skip_more_space(&mut self, mut flags: TokenFlags) -> TokenFlags {
         let mut at = self.offset;
         loop {
             at = match self.byte(at) {
-                b' ' | b'\t' | b'\r' => at + 1,
+                b' ' | b'\t' | b'\r' => at + blank_length(&self.text.as_bytes()[at..]),
                 b'\n' if !self.in_directive => {
                     flags |= TokenFlags::STARTS_LINE;
-                    at + 1
+                    at + 1 + blank_length(&self.text.as_bytes()[at + 1..])
                 }
                 b'/' if matches!(self.byte(at + 1), b'/' | b'*') => self.skip_comment_or_string(at),
                 b'\\' if let Some(after) = self.after_splice(at) => {
@@ -261,61 +289,14 @@ impl<'a> Lexer<'a> {
         if IS_WORD[first as usize] {
             return if first.is_ascii_digit() { (Number, self.number_end(at)) } else { (Name, self.word_end(at + 1)) };
         }
-        let (kind, length) = match (first, self.byte(at + 1)) {
-            (b'(', _) => (LParen, 1),
-            (b')', _) => (RParen, 1),
-            (b'[', _) => (LBracket, 1),
-            (b']', _) => (RBracket, 1),
-            (b'{', _) => (LBrace, 1),
-            (b'}', _) => (RBrace, 1),
-            (b',', _) => (Comma, 1),
-            (b';', _) => (Semicolon, 1),
-            (b'?', _) => (Question, 1),
-            (b'~', _) => (Tilde, 1),
-            (b':', b':') => (ColonColon, 2),
-            (b':', _) => (Colon, 1),
-            (b'.', b'0'..=b'9') => return (Number, self.number_end(at)),
-            (b'.', b'.') if self.byte(at + 2) == b'.' => (Ellipsis, 3),
-            (b'.', _) => (Dot, 1),
-            (b'+', b'+') => (PlusPlus, 2),
-            (b'+', b'=') => (PlusEq, 2),
-            (b'+', _) => (Plus, 1),
-            (b'-', b'-') => (MinusMinus, 2),
-            (b'-', b'=') => (MinusEq, 2),
-            (b'-', b'>') => (Arrow, 2),
-            (b'-', _) => (Minus, 1),
-            (b'*', b'=') => (StarEq, 2),
-            (b'*', _) => (Star, 1),
-            (b'/', b'=') => (SlashEq, 2),
-            (b'/', _) => (Slash, 1),
-            (b'%', b'=') => (PercentEq, 2),
-            (b'%', _) => (Percent, 1),
-            (b'&', b'&') => (AmpAmp, 2),
-            (b'&', b'=') => (AmpEq, 2),
-            (b'&', _) => (Amp, 1),
-            (b'|', b'|') => (PipePipe, 2),
-            (b'|', b'=') => (PipeEq, 2),
-            (b'|', _) => (Pipe, 1),
-            (b'^', b'=') => (CaretEq, 2),
-            (b'^', _) => (Caret, 1),
-            (b'!', b'=') => (BangEq, 2),
-            (b'!', _) => (Bang, 1),
-            (b'=', b'=') => (EqEq, 2),
-            (b'=', _) => (Eq, 1),
-            (b'<', b'<') if self.byte(at + 2) == b'=' => (ShlEq, 3),
-            (b'<', b'<') => (Shl, 2),
-            (b'<', b'=') => (LessEq, 2),
-            (b'<', _) => (Less, 1),
-            (b'>', b'>') if self.byte(at + 2) == b'=' => (ShrEq, 3),
-            (b'>', b'>') => (Shr, 2),
-            (b'>', b'=') => (GreaterEq, 2),
-            (b'>', _) => (Greater, 1),
-            (b'#', b'#') => (HashHash, 2),
-            (b'#', _) => (Hash, 1),
-            (0 | b'\n', _) => (End, 0),
-            _ => return self.scan_rare(at),
-        };
-        (kind, at + length)
+        match (first, self.byte(at + 1)) {
+            (b'.', b'0'..=b'9') => (Number, self.number_end(at)),
+            (0 | b'\n', _) => (End, at),
+            (_, second) => match punctuation(first, second, self.byte(at + 2)) {
+                Some((kind, length)) => (kind, at + length),
+                None => self.scan_rare(at),
+            },
+        }
     }
 
     #[cold]
