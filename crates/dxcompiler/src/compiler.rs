@@ -1,4 +1,4 @@
-//! `IDxcCompiler3`, the two older compiler interfaces, and version information.
+//! `IDxcCompiler3`, and the two older compiler interfaces.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -11,9 +11,7 @@ use crate::com::*;
 use crate::container;
 use crate::includes::Handler;
 use crate::result::{Kind, Outcome};
-
-/// Clients read 1.x as support for shader model 6.x.
-const DXIL_MINOR_VERSION: u32 = 9;
+use crate::version;
 
 pub struct Compiler;
 
@@ -21,9 +19,9 @@ class!(Compiler {
     [Guid::new(0x228b4687_5a6a_4730_900c_9702b2203f54)] => [compile, disassemble],
     [Guid::new(0x8c210bf3_011f_4422_8d70_6f9acb8db617), Guid::new(0xa005a9d9_b8bb_4594_b5c9_0e633bec4d37)] =>
         [compile_blob, preprocess_blob, disassemble_blob, compile_with_debug],
-    [Guid::new(0xb04f5b50_2059_4f12_a8ff_a1e0cde1cc7e), Guid::new(0xfb6904c4_42f0_4b62_9c46_983af7da7c83)] =>
-        [version, version_flags, commit],
-    [Guid::new(0x5e13e843_9d25_473c_9ad2_03b2d0b44b1e)] => [version_text],
+    [version::INFO, version::INFO2] =>
+        [version::number::<Compiler>, version::flags::<Compiler>, version::commit::<Compiler>],
+    [version::INFO3] => [version::text::<Compiler>],
 });
 
 /// A mistake in the shader or its flags is not a failure of the call, but the status of the result.
@@ -220,25 +218,5 @@ extern "system" fn disassemble_blob(_: This<Compiler>, object: Option<Borrowed>,
     give(out, || {
         let text = hlslc::disassemble(blob::bytes_of(&*object.ok_or(HResult::INVALID_ARGUMENT)?));
         text.map(|text| Blob::utf8(&text)).or(Err(HResult::INVALID_CONTAINER))
-    })
-}
-
-extern "system" fn version(_: This<Compiler>, major: Out<u32>, minor: Out<u32>) -> HResult {
-    guard(|| major.set(1).and(minor.set(DXIL_MINOR_VERSION)))
-}
-
-extern "system" fn version_flags(_: This<Compiler>, flags: Out<u32>) -> HResult {
-    guard(|| flags.set(0))
-}
-
-/// Clients key their caches on this, so it names the release.
-extern "system" fn commit(this: This<Compiler>, count: Out<u32>, hash: Out<*mut u8>) -> HResult {
-    guard(|| count.set(0).and_then(|()| version_text(this, hash).ok()))
-}
-
-extern "system" fn version_text(_: This<Compiler>, text: Out<*mut u8>) -> HResult {
-    guard(|| {
-        text.set(std::ptr::null_mut())?;
-        text.set(hand_over(concat!("hlslc-", env!("CARGO_PKG_VERSION"), "\0").as_bytes())?)
     })
 }

@@ -2,7 +2,7 @@
 
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 
-use hassle_rs::{Dxc, DxcIncludeHandler, DxcOperationResult};
+use hassle_rs::{Dxc, DxcIncludeHandler, DxcOperationResult, Dxil};
 
 const SHADER: &str = "\
 #include \"size.hlsli\"
@@ -11,9 +11,12 @@ RWStructuredBuffer<uint> counts;
 void count(uint index : SV_GroupIndex) { counts[index] = index; }
 ";
 
+fn library_path() -> std::path::PathBuf {
+    std::env::current_exe().unwrap().with_file_name(format!("{DLL_PREFIX}dxcompiler{DLL_SUFFIX}"))
+}
+
 fn load() -> Dxc {
-    let library = std::env::current_exe().unwrap().with_file_name(format!("{DLL_PREFIX}dxcompiler{DLL_SUFFIX}"));
-    Dxc::new(Some(library)).unwrap()
+    Dxc::new(Some(library_path())).unwrap()
 }
 
 /// Has one header, and records what it is asked for.
@@ -93,4 +96,24 @@ fn the_small_stack_of_a_caller_is_enough() {
     };
     let errors = std::thread::Builder::new().stack_size(256 << 10).spawn(run).unwrap().join().unwrap();
     assert!(errors.contains("nest"), "{errors}");
+}
+
+#[test]
+fn the_validator_passes_only_what_was_validated() {
+    let (dxc, dxil) = (load(), Dxil::new(Some(library_path())).unwrap());
+    let (validator, library) = (dxil.create_validator().unwrap(), dxc.create_library().unwrap());
+    let result = compile(&dxc, SHADER, &["-Iinclude", "-Vd"], &mut Headers::default(), 1);
+    let signed: Vec<u8> = result.get_result().unwrap().to_vec();
+    let validate = |bytes: &[u8]| match validator.validate(library.create_blob_with_encoding(bytes).unwrap().into()) {
+        Ok(blob) => Ok(blob.to_vec::<u8>()),
+        Err((result, _)) => Err(messages(&dxc, &result)),
+    };
+    assert_eq!(validator.version().unwrap(), (1, 9));
+    assert_eq!(validate(&signed).as_ref(), Ok(&signed));
+
+    let (mut unsigned, mut changed) = (signed.clone(), signed);
+    unsigned[4..20].fill(0);
+    *changed.last_mut().unwrap() ^= 1;
+    assert!(validate(&unsigned).unwrap_err().contains("not supported"));
+    assert!(validate(&changed).unwrap_err().contains("hash"));
 }

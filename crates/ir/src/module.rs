@@ -4,7 +4,7 @@ use cranelift_entity::PrimaryMap;
 use hlslc_source::Loc;
 use serde::{Deserialize, Serialize};
 
-use crate::{AddressSpace, Context, EntryPoint, Field, Function, Target, Value};
+use crate::{AddressSpace, Context, EntryPoint, Field, Function, InlineSite, InlineSiteId, Target, Value};
 
 crate::entity!(FuncId, "function");
 crate::entity!(GlobalId, "global");
@@ -46,5 +46,17 @@ impl Module {
             entry_points: Vec::new(),
             subobjects: Vec::new(),
         }
+    }
+
+    /// The inlined call that `site` stands for, if the source has one. An entry point's code is inlined into
+    /// `outermost`, a function that reads its inputs, and the source has only one of those two.
+    pub fn written_call(&self, outermost: FuncId, site: InlineSiteId) -> Option<InlineSite> {
+        let call = self.cx.inline_sites[site.0.checked_sub(1)? as usize];
+        let is_wrapped =
+            call.parent == InlineSiteId::NONE && self.functions[call.callee].loc == self.functions[outermost].loc;
+        let caller =
+            call.parent.0.checked_sub(1).map_or(outermost, |index| self.cx.inline_sites[index as usize].callee);
+        let loc = if call.call == Loc::NONE { self.functions[caller].loc } else { call.call };
+        (!is_wrapped).then_some(InlineSite { call: loc, ..call })
     }
 }

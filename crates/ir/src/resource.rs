@@ -34,6 +34,15 @@ pub enum ResourceKind {
 }
 
 impl ResourceKind {
+    pub fn class(self, flags: HandleFlags) -> ResourceClass {
+        match self {
+            Self::CBuffer => ResourceClass::CBuffer,
+            Self::Sampler => ResourceClass::Sampler,
+            _ if flags.contains(HandleFlags::WRITABLE) => ResourceClass::Uav,
+            _ => ResourceClass::Srv,
+        }
+    }
+
     /// How many coordinates address a texel, not counting the array layer. 0 for what has no texels.
     pub fn dimensions(self) -> u32 {
         use ResourceKind::*;
@@ -115,12 +124,7 @@ impl HandleType {
     }
 
     pub fn class(&self) -> ResourceClass {
-        match self.kind {
-            ResourceKind::CBuffer => ResourceClass::CBuffer,
-            ResourceKind::Sampler => ResourceClass::Sampler,
-            _ if self.is_writable() => ResourceClass::Uav,
-            _ => ResourceClass::Srv,
-        }
+        self.kind.class(self.flags)
     }
 }
 

@@ -93,12 +93,14 @@ pub struct Target {
     pub native_16bit: bool,
     /// `-Gis`: every operation is precise.
     pub ieee_strict: bool,
+    /// HLSL 2016: an `[unroll]` that cannot be followed is a warning, not an error.
+    pub unroll_may_fail: bool,
     pub denorm: Option<DenormMode>,
 }
 
 impl Target {
     pub fn new(kind: TargetKind, stage: Stage, model: ShaderModel) -> Self {
-        Target { kind, stage, model, native_16bit: false, ieee_strict: false, denorm: None }
+        Target { kind, stage, model, native_16bit: false, ieee_strict: false, unroll_may_fail: false, denorm: None }
     }
 
     pub fn is_spirv(&self) -> bool {

@@ -103,12 +103,24 @@ pub struct Field {
     /// For a member of a ray payload with access qualifiers: four bits each for the caller and the closest-hit, miss
     /// and any-hit shaders, of which the first says that the stage reads it, and the second that it writes it.
     pub payload_access: Option<u16>,
+    pub decorations: Vec<crate::SpirvDecoration>,
 }
 
 impl Field {
     pub fn unnamed(ty: Type) -> Self {
         let (name, component, row_major, offset, is_base, is_one_lane_vector, bit_fields) = Default::default();
-        Field { name, ty, component, row_major, offset, is_base, is_one_lane_vector, bit_fields, payload_access: None }
+        Field {
+            name,
+            ty,
+            component,
+            row_major,
+            offset,
+            is_base,
+            is_one_lane_vector,
+            bit_fields,
+            payload_access: None,
+            decorations: Vec::new(),
+        }
     }
 }
 

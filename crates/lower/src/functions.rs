@@ -1,6 +1,7 @@
 //! Functions, each lowered when it is first called.
 
 use hlslc_ir::{self as ir, Builder, Context, Op, Param, Passing, Stage, Terminator};
+use hlslc_sema::attributes::AttributeKind;
 use hlslc_sema::tree::{FunctionId, Modifiers, VariableId};
 use hlslc_sema::types::Type;
 use hlslc_source::{Diagnostic, Loc};
@@ -89,6 +90,9 @@ impl<'a, 'u> Unit<'a, 'u> {
         let function = &self.program.functions[id];
         let (result, params) = (self.ir_type(cx, function.result.ty), self.params(cx, id));
         let Some((statements, end)) = function.body else { return (self.import(cx, id), true) };
+        if let Some(attribute) = function.decorations.attributes.get(AttributeKind::NoInline) {
+            self.diagnostics.report(Diagnostic::note(attribute.loc, "`noinline` has no effect: every call is inlined"));
+        }
         let mut has_wave_operations = false;
         let lowered = self.build(cx, self.text(function.name.symbol), function.name.loc, result, params, |body| {
             body.is_precise = function.result.has(Modifiers::PRECISE);
@@ -102,6 +106,7 @@ impl<'a, 'u> Unit<'a, 'u> {
             }
             body.statements(statements);
             body.b.loc = end;
+            body.note_unset_resources();
             has_wave_operations = body.wave_operations > 0;
         });
         (Op::Call(self.functions.push(lowered)), has_wave_operations)

@@ -1,13 +1,14 @@
 //! Inline SPIR-V: the `vk::ext_*` attributes, `vk::SpirvType` and `vk::BufferPointer`.
 
 use hlslc_ir::{
-    self as ir, AddressSpace, Builder, Const, Context, EntryPoint, GlobalId, Intrinsic, Rate, SpirvDecoration,
-    SpirvOperand, SpirvType, StageVariable, TypeData, Value, spirv_form,
+    self as ir, AddressSpace, Builder, Const, Context, EntryPoint, Intrinsic, Rate, SpirvDecoration, SpirvOperand,
+    SpirvType, StageVariable, TypeData, Value, spirv_form,
 };
 use hlslc_sema::attributes::{Arg, Attribute, AttributeKind, Attributes};
 use hlslc_sema::inline_spirv::{InlineType, Pointee};
 use hlslc_sema::tree::{Expr, FunctionId, VariableId};
 use hlslc_sema::types::Type;
+use hlslc_source::{Diagnostic, Loc};
 use rustc_hash::FxHashSet;
 
 use crate::body::Body;
@@ -18,30 +19,36 @@ use crate::{Binding, Unit};
 #[derive(Default)]
 pub(crate) struct Used {
     instructions: Vec<FunctionId>,
-    /// With the built-in's number.
-    builtins: Vec<(GlobalId, u32)>,
+    builtins: Vec<StageVariable>,
+    /// The places of the decorating attributes that have had their effect.
+    applied: FxHashSet<Loc>,
 }
 
-/// `[[vk::ext_decorate]]` and its two relatives.
-pub(crate) fn decorations(attributes: Attributes) -> Vec<SpirvDecoration> {
-    let decoration = |attribute: &Attribute| {
-        let number = match attribute.kind {
-            AttributeKind::VkExtDecorate | AttributeKind::VkExtDecorateString => SpirvOperand::Literal,
-            AttributeKind::VkExtDecorateId => SpirvOperand::Constant,
-            _ => return None,
-        };
-        let operand = |arg: &Arg| match *arg {
-            Arg::Int(value) => number(ir::Field::unnamed(ir::Type::I32), value.into()),
-            Arg::Float(value) => number(ir::Field::unnamed(ir::Type::F32), value.to_bits().into()),
-            Arg::Text(text) => SpirvOperand::Text(text.into()),
-            Arg::Plane(_) => unreachable!("only `clipplanes` takes a plane"),
-        };
-        Some(SpirvDecoration { number: attribute.int(0)?, operands: attribute.args[1..].iter().map(operand).collect() })
+/// `[[vk::ext_decorate]]` or one of its two relatives.
+fn decoration(attribute: &Attribute) -> Option<SpirvDecoration> {
+    let number = match attribute.kind {
+        AttributeKind::VkExtDecorate | AttributeKind::VkExtDecorateString => SpirvOperand::Literal,
+        AttributeKind::VkExtDecorateId => SpirvOperand::Constant,
+        _ => return None,
     };
-    attributes.0.iter().filter_map(decoration).collect()
+    let operand = |arg: &Arg| match *arg {
+        Arg::Int(value) => number(ir::Field::unnamed(ir::Type::I32), value.into()),
+        Arg::Float(value) => number(ir::Field::unnamed(ir::Type::F32), value.to_bits().into()),
+        Arg::Text(text) => SpirvOperand::Text(text.into()),
+        Arg::Plane(_) => unreachable!("only `clipplanes` takes a plane"),
+    };
+    Some(SpirvDecoration { number: attribute.int(0)?, operands: attribute.args[1..].iter().map(operand).collect() })
 }
 
-impl Unit<'_, '_> {
+impl Used {
+    /// The decorations among the attributes, which the caller puts to use.
+    pub(crate) fn decorations(&mut self, attributes: Attributes) -> Vec<SpirvDecoration> {
+        let apply = |attribute: &Attribute| decoration(attribute).inspect(|_| _ = self.applied.insert(attribute.loc));
+        attributes.0.iter().filter_map(apply).collect()
+    }
+}
+
+impl<'a> Unit<'a, '_> {
     pub(crate) fn inline_type(&mut self, cx: &mut Context, ty: &InlineType) -> ir::Type {
         let &InlineType::Spelt { opcode, size, align, ref operands } = ty else { return cx.types.tuple(&[]) };
         let operands = operands.iter().map(|&operand| match self.program.as_inline_type(operand.ty) {
@@ -67,7 +74,12 @@ impl Unit<'_, '_> {
             return false;
         };
         let global = self.new_global(cx, id, space);
-        self.inline_spirv.builtins.push((global, number));
+        let vulkan_decorations = self.inline_spirv.decorations(attributes);
+        self.inline_spirv.builtins.push(StageVariable {
+            vulkan_builtin: Some(number.to_string().into()),
+            vulkan_decorations,
+            ..StageVariable::new(global, cx.globals[global].loc, Rate::Single)
+        });
         true
     }
 
@@ -76,13 +88,20 @@ impl Unit<'_, '_> {
         if !self.program.inline_spirv.is_used {
             return;
         }
-        let attributes = self.attributes_in_use().into_iter().flat_map(|attributes| attributes.0);
+        let attributes: Vec<_> = self.attributes_in_use().into_iter().flat_map(|attributes| attributes.0).collect();
+        for unused in
+            attributes.iter().filter(|it| decoration(it).is_some() && !self.inline_spirv.applied.contains(&it.loc))
+        {
+            let message = format!("`{}` is not supported here, and is ignored", unused.kind.name());
+            let help = "it works on uniforms, on members of structs, and on the inputs and outputs of an entry point";
+            self.diagnostics.report(Diagnostic::warning("ignored-attributes", unused.loc, message).help(help));
+        }
         let feature = |attribute: &Attribute| match attribute.kind {
             AttributeKind::VkExtCapability => Some((cx.u32(attribute.int(0)?), attribute.loc)),
             AttributeKind::VkExtExtension => Some((cx.intern(Const::String(attribute.text().into())), attribute.loc)),
             _ => None,
         };
-        let mut features: Vec<_> = attributes.filter_map(feature).collect();
+        let mut features: Vec<_> = attributes.into_iter().filter_map(feature).collect();
         let mut seen = FxHashSet::default();
         features.retain(|&(feature, _)| seen.insert(feature));
         for func in self.functions.values_mut().filter(|func| func.linkage == ir::Linkage::External) {
@@ -95,14 +114,11 @@ impl Unit<'_, '_> {
             func[ir::Function::ENTRY].insts.extend(rest);
         }
         for entry in entry_points {
-            entry.variables.extend(self.inline_spirv.builtins.iter().map(|&(global, number)| StageVariable {
-                vulkan_builtin: Some(number.to_string().into()),
-                ..StageVariable::new(global, cx.globals[global].loc, Rate::Single)
-            }));
+            entry.variables.extend_from_slice(&self.inline_spirv.builtins);
         }
     }
 
-    fn attributes_in_use(&self) -> Vec<Attributes<'_>> {
+    fn attributes_in_use(&self) -> Vec<Attributes<'a>> {
         let (program, mut found) = (self.program, Vec::new());
         for &id in self.lowered.keys().chain(&self.inline_spirv.instructions) {
             let function = &program.functions[id];

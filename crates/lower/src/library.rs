@@ -22,8 +22,13 @@ impl Unit<'_, '_> {
                 continue;
             }
             let mut names = if exports.is_empty() { vec![name] } else { Vec::new() };
+            let mangled = if exports.iter().any(|(_, old)| old.contains('?')) {
+                self.mangled_name(id, name)
+            } else {
+                String::new()
+            };
             for (index, &(new, old)) in exports.iter().enumerate() {
-                if old == name || old.trim_start_matches("\\01") == self.mangled_name(id, name) {
+                if old == name || old.trim_start_matches("\\01") == mangled {
                     names.push(if new == old { name } else { new });
                     is_found[index] = true;
                 }

@@ -2,8 +2,8 @@
 
 use hlslc_sema::builtins::names::object_class_of;
 use hlslc_sema::scalar::Scalar;
-use hlslc_sema::tree::{FunctionId, Modifiers, Program};
-use hlslc_sema::types::{Shape, Type};
+use hlslc_sema::tree::{FunctionId, Modifiers, Program, Record};
+use hlslc_sema::types::{Argument, RecordId, Shape, Type};
 
 use crate::Unit;
 
@@ -60,20 +60,55 @@ struct Mangler<'p> {
 impl Mangler<'_> {
     /// Innermost first.
     fn path<'n>(&mut self, names: impl IntoIterator<Item = &'n str>) {
-        for name in names {
-            match self.names.iter().take(10).position(|earlier| earlier == name) {
-                Some(index) => self.text += &index.to_string(),
-                None => {
-                    self.text += name;
-                    self.text.push('@');
-                    self.names.push(name.into());
-                }
-            }
-        }
+        names.into_iter().for_each(|name| self.name(name));
         self.text.push('@');
     }
 
-    fn number(&mut self, number: u32) {
+    fn name(&mut self, name: &str) {
+        match self.names.iter().take(10).position(|earlier| earlier == name) {
+            Some(index) => self.text += &index.to_string(),
+            None => {
+                self.text += name;
+                self.text.push('@');
+                self.names.push(name.into());
+            }
+        }
+    }
+
+    fn record_path(&mut self, record: RecordId) {
+        let Record { name, outer, arguments, .. } = self.program.records[record];
+        let within_outer =
+            outer.and_then(|outer| name.strip_prefix(self.program.records[outer].name)?.strip_prefix("::"));
+        let mut names = within_outer.unwrap_or(name).split('<').next().unwrap_or(name).rsplit("::");
+        match names.next().unwrap_or(name) {
+            own if arguments.is_empty() => self.name(own),
+            own => self.instance(own, arguments.iter().copied()),
+        }
+        match outer {
+            Some(outer) => self.record_path(outer),
+            None => self.path(names),
+        }
+    }
+
+    /// The arguments have a list of earlier names of their own.
+    fn instance(&mut self, template: &str, arguments: impl Iterator<Item = Argument>) {
+        let mut inner = Mangler { program: self.program, text: format!("?${template}@"), names: vec![template.into()] };
+        for argument in arguments {
+            match argument {
+                Argument::Type(ty) => {
+                    inner.text += if matches!(ty.ty, Type::Array(_)) { "$$B" } else { "" };
+                    inner.ty(ty.ty);
+                }
+                Argument::Value(value) => {
+                    inner.text += if value < 0 { "$0?" } else { "$0" };
+                    inner.number(value.unsigned_abs());
+                }
+            }
+        }
+        self.name(&inner.text);
+    }
+
+    fn number(&mut self, number: u64) {
         match number {
             1..=10 => self.text += &(number - 1).to_string(),
             _ => {
@@ -83,17 +118,11 @@ impl Mangler<'_> {
         }
     }
 
-    fn template(&mut self, name: &str, element: Type, constants: &[u32]) {
-        let mut inner = Mangler { program: self.program, text: format!("?${name}@"), names: vec![name.into()] };
-        if element != Type::Void {
-            inner.ty(element);
-        }
-        for &constant in constants {
-            inner.text += "$0";
-            inner.number(constant);
-        }
+    fn class(&mut self, template: &str, element: Type, constants: &[u32]) {
+        let constants = constants.iter().map(|&constant| Argument::Value(constant.into()));
         self.text.push('V');
-        self.path([inner.text.as_str()]);
+        self.instance(template, [Argument::Type(element.into())].into_iter().chain(constants));
+        self.text.push('@');
     }
 
     fn ty(&mut self, ty: Type) {
@@ -104,14 +133,13 @@ impl Mangler<'_> {
     fn qualified(&mut self, ty: Type, qualifier: &str) {
         match ty {
             Type::Numeric(scalar, Shape::Scalar) => self.text += scalar_code(scalar),
-            Type::Numeric(scalar, Shape::Vector(lanes)) => self.template("vector", Type::of(scalar), &[lanes.into()]),
+            Type::Numeric(scalar, Shape::Vector(lanes)) => self.class("vector", Type::of(scalar), &[lanes.into()]),
             Type::Numeric(scalar, Shape::Matrix(rows, columns)) => {
-                self.template("matrix", Type::of(scalar), &[rows.into(), columns.into()])
+                self.class("matrix", Type::of(scalar), &[rows.into(), columns.into()])
             }
             Type::Record(record) => {
-                let record = &self.program.records[record];
-                self.text.push(if record.is_class { 'V' } else { 'U' });
-                self.path(record.name.rsplit("::"));
+                self.text.push(if self.program.records[record].is_class { 'V' } else { 'U' });
+                self.record_path(record);
             }
             Type::Enum(id) => {
                 self.text += "W4";
@@ -125,7 +153,7 @@ impl Mangler<'_> {
                     .collect();
                 self.text.push('Y');
                 for number in std::iter::once(lengths.len() as u32).chain(lengths) {
-                    self.number(number);
+                    self.number(number.into());
                 }
                 self.text += qualifier;
                 self.ty(self.program.without_arrays(ty));
@@ -139,7 +167,7 @@ impl Mangler<'_> {
                 Some((object, name)) => {
                     let has_count =
                         object.kind.is_patch() || object.resource().is_some_and(|(kind, _)| kind.is_multisampled());
-                    self.template(name, object.element.ty, &object.constants[..usize::from(has_count)]);
+                    self.class(name, object.element.ty, &object.constants[..usize::from(has_count)]);
                 }
                 None => self.text.push('X'),
             },

@@ -1,7 +1,7 @@
 //! Static and group-shared variables, made when they are first used.
 
 use hlslc_ir::{self as ir, AddressSpace, Builder, Context, FuncId, Global, GlobalId, Op, Terminator, Value};
-use hlslc_sema::tree::{Modifiers, Storage, VariableId};
+use hlslc_sema::tree::{Storage, VariableId};
 use hlslc_sema::types::Type;
 use hlslc_source::Loc;
 
@@ -46,14 +46,14 @@ impl Unit<'_, '_> {
         }
     }
 
-    /// A constant static that names resources.
+    /// A static that always names the same resources.
     fn is_resource_alias(&self, id: VariableId) -> bool {
         let variable = &self.program.variables[id];
         let is_resource = self
             .program
             .as_object(self.program.without_arrays(variable.ty.ty))
             .is_some_and(|object| object.resource().is_some());
-        is_resource && variable.initializer.is_some() && variable.ty.has(Modifiers::CONST) && !variable.has_side_effects
+        is_resource && variable.initializer.is_some() && !variable.is_written && !variable.has_side_effects
     }
 
     fn initialize_global(&mut self, cx: &mut Context, id: VariableId, global: GlobalId) {
@@ -104,7 +104,7 @@ impl Unit<'_, '_> {
                 if is_for_export && self.program.contents(variable.ty.ty).objects > 0 {
                     self.diagnostics.error(
                         variable.name.loc,
-                        "a library that exports functions cannot keep resources in a static that is not `const`",
+                        "a library that exports functions cannot keep resources in a static that changes",
                     );
                 } else if !is_for_export || !variable.is_written {
                     b.append(Op::Call(setter), ir::Type::VOID, &[]);

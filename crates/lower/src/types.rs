@@ -104,7 +104,8 @@ impl<'a, 'u> Unit<'a, 'u> {
     pub(crate) fn member(&mut self, cx: &mut Context, field: &Field) -> ir::Field {
         let offset = field.decorations.attributes.int(AttributeKind::VkOffset);
         let ty = if field.bits.is_some() && field.ty.ty == Type::BOOL { Type::UINT.into() } else { field.ty };
-        ir::Field { offset, is_base: field.is_base, ..self.field(cx, self.text(field.name.symbol), ty) }
+        let decorations = self.inline_spirv.decorations(field.decorations.attributes);
+        ir::Field { offset, decorations, is_base: field.is_base, ..self.field(cx, self.text(field.name.symbol), ty) }
     }
 
     pub(crate) fn field(&mut self, cx: &mut Context, name: &str, ty: Qualified) -> ir::Field {

@@ -41,6 +41,7 @@ impl Unit<'_, '_> {
                     let mut resource =
                         Resource::new(self.text(block.name.symbol).into(), block.name.loc, ir::Type::VOID);
                     place_resource(&mut resource, block.register, block.attributes);
+                    resource.vulkan.decorations = self.inline_spirv.decorations(block.attributes);
                     let kind = if block.is_texture { ResourceKind::TBuffer } else { ResourceKind::CBuffer };
                     let mut buffer = Some(OpenBuffer { id: cx.resources.push(resource), kind, fields: Vec::new() });
                     for &member in &block.members {
@@ -75,11 +76,9 @@ impl Unit<'_, '_> {
         let mut resource = Resource::new(text.into(), name.loc, ir::Type::VOID);
         place_resource(&mut resource, decorations.register, attributes);
         let is_own_buffer = resource.vulkan.push_constant || resource.vulkan.shader_record.is_some();
+        resource.vulkan.decorations = self.inline_spirv.decorations(attributes);
         let data = match self.data_type(cx, ty.ty) {
             Some(contents) if is_own_buffer => {
-                if !matches!(ty.ty, Type::Record(_)) {
-                    self.diagnostics.error(name.loc, "push constants and shader records must be structs");
-                }
                 let ty = buffer_type(cx, ResourceKind::CBuffer, HandleFlags::VIEW, contents);
                 Some((cx.resources.push(Resource { ty, ..resource.clone() }), None))
             }
@@ -89,7 +88,8 @@ impl Unit<'_, '_> {
                     OpenBuffer { id, kind: ResourceKind::CBuffer, fields: Vec::new() }
                 });
                 let offset = attributes.int(AttributeKind::VkOffset).or(decorations.offset);
-                buffer.fields.push(ir::Field { ty: data, offset, ..self.field(cx, text, ty) });
+                let decorations = resource.vulkan.decorations.clone();
+                buffer.fields.push(ir::Field { ty: data, offset, decorations, ..self.field(cx, text, ty) });
                 Some((buffer.id, Some(buffer.fields.len() as u32 - 1)))
             }
             None => None,
@@ -231,7 +231,7 @@ fn place_resource(resource: &mut Resource, register: Option<Register>, attribute
         counter_binding: attributes.int(AttributeKind::VkCounterBinding),
         input_attachment: attributes.int(AttributeKind::VkInputAttachmentIndex),
         image_format: attributes.get(AttributeKind::VkImageFormat).map(|format| format.text().into()),
-        decorations: crate::inline_spirv::decorations(attributes),
+        decorations: Vec::new(),
         register_letter: register.and_then(|register| Some(register.slot?.0)),
         follows_previous: false,
         inner_resources: 0,

@@ -162,6 +162,11 @@ impl<'a> Attribute<'a> {
         if let Arg::Int(value) = *self.args.get(index)? { Some(value) } else { None }
     }
 
+    pub(crate) fn has_arguments_of(&self, other: &Attribute) -> bool {
+        let count = self.args.len();
+        count == other.args.len() && self.text() == other.text() && (0..count).all(|at| self.int(at) == other.int(at))
+    }
+
     /// The first argument, or nothing if that is no string.
     pub fn text(&self) -> &'a str {
         if let Some(Arg::Text(text)) = self.args.first() { text } else { "" }
@@ -172,8 +177,9 @@ impl<'a> Attribute<'a> {
 pub struct Attributes<'a>(pub &'a [Attribute<'a>]);
 
 impl<'a> Attributes<'a> {
+    /// Of several, the last counts.
     pub fn get(self, kind: AttributeKind) -> Option<&'a Attribute<'a>> {
-        self.0.iter().find(|attribute| attribute.kind == kind)
+        self.0.iter().rfind(|attribute| attribute.kind == kind)
     }
 
     pub fn has(self, kind: AttributeKind) -> bool {

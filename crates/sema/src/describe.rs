@@ -2,7 +2,7 @@
 
 use crate::builtins::names::object_class_of;
 use crate::tree::{FunctionId, Modifiers, Program};
-use crate::types::{Shape, Type};
+use crate::types::{ObjectKind, Shape, Type};
 
 impl Program<'_> {
     pub fn describe(&self, ty: Type) -> String {
@@ -30,7 +30,11 @@ impl Program<'_> {
             Type::Object(_) if let Some(inline) = self.as_inline_type(ty) => self.describe_inline_type(inline),
             Type::Object(id) => {
                 let object = &self.objects[id.0 as usize];
-                let name = object_class_of(object.kind).map_or("descriptor heap", |class| class.name);
+                let name = match object_class_of(object.kind) {
+                    Some(class) => class.name,
+                    None if object.kind == ObjectKind::Effect => "effect object",
+                    None => "descriptor heap",
+                };
                 match object.element.ty {
                     Type::Void => name.into(),
                     element if object.kind.is_patch() => {

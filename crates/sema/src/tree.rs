@@ -13,7 +13,7 @@ use crate::builtins::Builtin;
 use crate::constant::Number;
 use crate::inline_spirv::{InlineSpirv, InlineType, Pointee};
 use crate::scalar::Scalar;
-use crate::types::{Array, ArrayId, EnumId, Object, ObjectId, Qualified, RecordId, Type};
+use crate::types::{Argument, Array, ArrayId, EnumId, Object, ObjectId, Qualified, RecordId, Type};
 
 entity!(VariableId, "variable");
 entity!(FunctionId, "function");
@@ -192,6 +192,10 @@ pub struct Function<'a> {
 pub struct Record<'a> {
     /// With its namespaces and template arguments.
     pub name: &'a str,
+    /// The struct that it is declared in.
+    pub outer: Option<RecordId>,
+    /// Of a template's instance.
+    pub arguments: &'a [Argument],
     pub loc: Loc,
     pub is_class: bool,
     pub attributes: Attributes<'a>,
@@ -231,6 +235,20 @@ pub struct Expr<'a> {
     pub kind: ExprKind<'a>,
     pub ty: Type,
     pub loc: Loc,
+}
+
+impl Expr<'_> {
+    /// The variable that a place lies in.
+    pub fn root_variable(&self) -> Option<VariableId> {
+        let mut place = self;
+        loop {
+            match place.kind {
+                ExprKind::Variable(id) => return Some(id),
+                ExprKind::Field(base, _) | ExprKind::Index([base, _]) | ExprKind::Swizzle(base, _) => place = base,
+                _ => return None,
+            }
+        }
+    }
 }
 
 /// An expression that names storage is read or written as its parent requires.

@@ -123,6 +123,13 @@ impl From<Type> for Qualified {
     }
 }
 
+/// Of a template.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Argument {
+    Type(Qualified),
+    Value(i64),
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Array {
     pub element: Type,
@@ -141,8 +148,13 @@ pub struct Object {
 }
 
 impl Object {
+    /// Of a class that has no template arguments.
+    pub(crate) fn plain(kind: ObjectKind) -> Object {
+        Object { kind, element: Type::Void.into(), constants: [0; 2] }
+    }
+
     pub(crate) fn hit() -> Object {
-        Object { kind: ObjectKind::HitObject, element: Type::Void.into(), constants: [0; 2] }
+        Object::plain(ObjectKind::HitObject)
     }
 }
 
@@ -153,6 +165,8 @@ pub enum ObjectKind {
     HitObject,
     Node(hlslc_ir::NodeFlags),
     Subobject(hlslc_ir::SubobjectKind),
+    /// A state or shader of Direct3D's old effects framework. Its declaration is ignored.
+    Effect,
     PointStream,
     LineStream,
     TriangleStream,

@@ -99,6 +99,8 @@ pub struct Options {
     pub extensions: Vec<String>,
     pub entry_point_name: Option<String>,
     pub debug_info: DebugInfo,
+    /// Lines go in `NonSemantic.Shader.DebugInfo.100`, with their functions and inlined calls, in place of `OpLine`.
+    pub debug_scopes: bool,
     /// The flags of this compilation, to record in the module.
     pub command_line: Option<String>,
     /// Record semantics, counters and HLSL types as decorations.

@@ -308,18 +308,25 @@ pub struct Declaration<'a> {
 pub struct Declarator<'a> {
     /// The empty symbol for a parameter without a name.
     pub name: Name,
-    /// The `S` of `S::member`.
-    pub qualifiers: &'a [Segment<'a>],
+    /// If there is more to the name, as in `S::member` or `specialised<int>`.
+    pub path: Option<&'a Path<'a>>,
     pub dimensions: Dimensions<'a>,
     pub annotations: &'a [Annotation<'a>],
     pub initializer: Option<&'a Expr<'a>>,
+}
+
+impl<'a> Declarator<'a> {
+    pub fn qualifiers(&self) -> &'a [Segment<'a>] {
+        self.path.map_or(&[], |path| path.qualifiers)
+    }
 }
 
 /// What follows a colon in a declarator.
 #[derive(Clone, Copy, Debug)]
 pub enum Annotation<'a> {
     Semantic(Name),
-    Register(Register),
+    /// With the `n` of `t0[n]`.
+    Register(Register, Option<&'a Expr<'a>>),
     /// In bytes.
     PackOffset(u32, Loc),
     BitWidth(&'a Expr<'a>),

@@ -133,8 +133,9 @@ impl Emitter<'_> {
             }
             TypeData::Struct(_) if let Some(&known) = notes.structs.get(&ty) => known,
             TypeData::Struct(ref record) => {
-                let made =
-                    self.annotated_struct(notes, &format!("struct.{}", canonical_name(&record.name)), record, &[]);
+                // Without the prefix, Direct3D's reflection takes a name such as `ConstantBufferData` for an object's.
+                let name = format!("hostlayout.struct.{}", canonical_name(&record.name));
+                let made = self.annotated_struct(notes, &name, record, &[]);
                 *notes.structs.entry(ty).or_insert(made)
             }
             _ if field.is_one_lane_vector => self.host_vector(ty, 1),

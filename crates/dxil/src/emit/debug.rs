@@ -1,7 +1,7 @@
 //! Debug information: a line table with inlined scopes, and the sources. No instruction is added for it.
 
 use hlslc_bitcode::{self as bc, DebugKind, DebugLoc, MdId, Metadata};
-use hlslc_ir::{FuncId, InlineSite, InlineSiteId};
+use hlslc_ir::{FuncId, InlineSiteId};
 use hlslc_source::Loc;
 use rustc_hash::FxHashMap;
 
@@ -68,12 +68,7 @@ impl<'a> Emitter<'a> {
 
     fn locate(&mut self, scopes: &mut Scopes<'a>, outermost: FuncId, loc: Loc, site: InlineSiteId) -> Option<DebugLoc> {
         let position = scopes.info.sources.position(loc)?;
-        let functions = &self.program.module.functions;
-        // An entry point's code is inlined into a function that reads its inputs. The source has only one of the two.
-        let is_written = |call: &InlineSite| {
-            call.parent != InlineSiteId::NONE || functions[call.callee].loc != functions[outermost].loc
-        };
-        let inlined = site.0.checked_sub(1).map(|index| self.cx.inline_sites[index as usize]).filter(is_written);
+        let inlined = self.program.module.written_call(outermost, site);
         let (mut scope, home) = self.subprogram(scopes, inlined.map_or(outermost, |call| call.callee));
         let file = scopes.file(&mut self.module, position.name);
         if file != home {
@@ -84,10 +79,7 @@ impl<'a> Emitter<'a> {
             (None, _) => None,
             (_, Some(&known)) => Some(known),
             (Some(call), None) => {
-                let caller =
-                    call.parent.0.checked_sub(1).map_or(outermost, |index| self.cx.inline_sites[index as usize].callee);
-                let loc = if call.call == Loc::NONE { self.program.module.functions[caller].loc } else { call.call };
-                let at = self.locate(scopes, outermost, loc, call.parent)?;
+                let at = self.locate(scopes, outermost, call.call, call.parent)?;
                 let fields = [
                     ("line", at.line.into()),
                     ("column", at.column.into()),

@@ -42,11 +42,22 @@ pub fn legalize_memory(module: &mut Module, backend: &mut Backend) {
     }
     for id in functions {
         let (cx, func) = (&mut module.cx, &mut module.functions[id]);
+        retype_queries(cx, func);
         let mut pass = Memory { variables: &mut variables, backend, function: id };
         Builder::rewrite(cx, func, |b, value| pass.visit(b, value));
         remove_leftovers(cx, func, |func, value| matches!(func[value].op, Op::Element(_) | Op::Alloca(_)));
         for param in func.params.iter_mut().filter(|param| param.passing == Passing::Reference) {
             param.field.ty = backend.abi.of(cx, param.field.ty);
+        }
+    }
+}
+
+/// A ray query is stored as an `i32`, so a choice between two is one between numbers.
+fn retype_queries(cx: &mut Context, func: &mut Function) {
+    for inst in func.insts.iter_mut().filter(|inst| matches!(inst.op, Op::Phi | Op::Select)) {
+        if cx.types[inst.ty] == TypeData::RayQuery {
+            inst.ty = Type::I32;
+            inst.args.iter_mut().filter(|arg| arg.is_const()).for_each(|arg| *arg = cx.undef(Type::I32));
         }
     }
 }

@@ -63,9 +63,11 @@ impl<'a> Settings<'a> {
         };
         let kind = if args.has(Flag::Spirv) { TargetKind::Spirv } else { TargetKind::Dxil };
         let denorms = [("any", DenormMode::Any), ("preserve", DenormMode::Preserve), ("ftz", DenormMode::FlushToZero)];
+        let version = version(args)?;
         let target = Target {
             native_16bit: args.has(Flag::Enable16BitTypes),
             ieee_strict: args.has(Flag::IeeeStrict),
+            unroll_may_fail: version == Version::V2016,
             denorm: choice(args, Flag::Denorm, &denorms)?,
             ..Target::new(kind, stage, model)
         };
@@ -74,7 +76,7 @@ impl<'a> Settings<'a> {
         let settings = Settings {
             target,
             entry: args.value(Flag::Entry).unwrap_or("main"),
-            version: version(args)?,
+            version,
             optimize: !matches!(level, Some(Flag::Od | Flag::O0)),
             row_major: args.has(Flag::RowMajor),
             compatibility: args.has(Flag::Compatibility),

@@ -20,8 +20,16 @@ const LAYOUTS: &[(Flag, BufferLayout)] = &[
     (Flag::VkScalarLayout, BufferLayout::Scalar),
 ];
 
-const DEBUG_KINDS: &[(&str, DebugInfo)] =
-    &[("tool", DebugInfo::None), ("file", DebugInfo::File), ("source", DebugInfo::Source), ("line", DebugInfo::Lines)];
+const DEBUG_KINDS: &[(&str, DebugInfo)] = &[
+    ("tool", DebugInfo::None),
+    ("file", DebugInfo::File),
+    ("source", DebugInfo::Source),
+    ("line", DebugInfo::Lines),
+    ("vulkan", DebugInfo::File),
+    ("vulkan-with-source", DebugInfo::Source),
+    ("rich", DebugInfo::Lines),
+    ("rich-with-source", DebugInfo::Lines),
+];
 
 pub fn compile(module: Module, job: &mut Job) -> Option<Vec<u8>> {
     match options(job.args, job.settings.optimize) {
@@ -78,6 +86,7 @@ fn options(args: &Arguments, optimize: bool) -> Result<Options, String> {
         extensions: args.values(Flag::SpvExtension).map(extension).collect::<Result<_, _>>()?,
         entry_point_name: args.value(Flag::SpvEntryPointName).map(String::from),
         debug_info: debug_info(args)?,
+        debug_scopes: args.values(Flag::SpvDebug).any(|kind| kind.starts_with("vulkan")),
         command_line: records_flags.then(|| args.to_words().join(" ")),
         reflect: args.has(Flag::SpvReflect),
         maximal_reconvergence: args.has(Flag::SpvMaximalReconvergence),
@@ -118,7 +127,9 @@ fn extension(name: &str) -> Result<String, String> {
 fn debug_info(args: &Arguments) -> Result<DebugInfo, String> {
     let level = |kind: &str| match DEBUG_KINDS.iter().find(|row| row.0 == kind) {
         Some(&(_, level)) => Ok(level),
-        None => Err(format!("`-fspv-debug={kind}` is not supported; choose from file, source, line, tool")),
+        None => Err(format!(
+            "`-fspv-debug={kind}` is not supported; choose from file, source, line, tool, vulkan, vulkan-with-source"
+        )),
     };
     let levels = args.values(Flag::SpvDebug).map(level).collect::<Result<Vec<_>, _>>()?;
     Ok(levels.into_iter().max().unwrap_or(if args.has(Flag::DebugInfo) { DebugInfo::Lines } else { DebugInfo::None }))

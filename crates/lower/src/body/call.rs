@@ -2,7 +2,7 @@
 
 use hlslc_ir::{self as ir, Op, Value};
 use hlslc_sema::attributes::AttributeKind;
-use hlslc_sema::tree::{Expr, ExprKind, FunctionId, Modifiers, Storage, VariableId};
+use hlslc_sema::tree::{Expr, FunctionId, Modifiers, Storage, VariableId};
 use hlslc_sema::types::Type;
 use smallvec::SmallVec;
 
@@ -14,17 +14,6 @@ struct Output<'e> {
     argument: &'e Expr<'e>,
     place: Place,
     copy: Place,
-}
-
-/// The variable that a place lies in.
-pub(crate) fn root_variable(mut place: &Expr) -> Option<VariableId> {
-    loop {
-        match place.kind {
-            ExprKind::Variable(id) => return Some(id),
-            ExprKind::Field(base, _) | ExprKind::Index([base, _]) | ExprKind::Swizzle(base, _) => place = base,
-            _ => return None,
-        }
-    }
 }
 
 impl Body<'_, '_, '_> {
@@ -55,11 +44,11 @@ impl Body<'_, '_, '_> {
                 references
                     .map(|(other, _)| other)
                     .chain(object)
-                    .filter(|other| root_variable(other) == Some(root))
+                    .filter(|other| other.root_variable() == Some(root))
                     .count()
                     > 1
             };
-            let root = root_variable(argument);
+            let root = argument.root_variable();
             let is_private = root.is_some_and(|root| self.is_private(root) && !is_shared(root));
             let is_atomic = self.unit.atomic_params.contains(&param);
             let needs_itself = is_atomic

@@ -1,14 +1,16 @@
 //! The statements and expressions of one function.
 
-pub(crate) mod call;
+mod call;
 mod conversion;
 mod expression;
 mod operator;
 pub(crate) mod place;
 mod statement;
+mod unset;
 
 use hlslc_ir::{self as ir, Block, Builder, Coherence, Terminator, TypeData, Value};
 use hlslc_sema::scalar::Scalar;
+use hlslc_sema::tree::VariableId;
 use hlslc_sema::types::Type;
 use hlslc_source::Loc;
 use smallvec::SmallVec;
@@ -36,12 +38,24 @@ pub(crate) struct Body<'a, 'u, 'b> {
     has_wide_literals: bool,
     /// Of the variable that a heap's entry is about to initialise.
     coherence: Coherence,
+    /// The local resources that start without a value and get one later, and where each is declared.
+    unset_resources: Vec<(VariableId, Block)>,
 }
 
 impl<'a, 'u, 'b> Body<'a, 'u, 'b> {
     pub fn new(unit: &'b mut Unit<'a, 'u>, b: Builder<'b>) -> Self {
         let (has_ended, exits, wave_operations, is_precise, has_wide_literals, coherence) = Default::default();
-        Body { unit, b, has_ended, exits, wave_operations, is_precise, has_wide_literals, coherence }
+        Body {
+            unit,
+            b,
+            has_ended,
+            exits,
+            wave_operations,
+            is_precise,
+            has_wide_literals,
+            coherence,
+            unset_resources: Vec::new(),
+        }
     }
 
     #[inline]

@@ -121,6 +121,10 @@ impl Body<'_, '_, '_> {
                 self.bind_local(id, Some(value));
             }
             None => {
+                let is_resource = self.unit.program.as_object(variable.ty.ty).is_some_and(|it| it.resource().is_some());
+                if is_resource && variable.is_written {
+                    self.unset_resources.push((id, self.b.block));
+                }
                 self.bind_local(id, None);
                 let place = self.variable(id, variable.name.loc);
                 self.allocate_queries(place);

@@ -6,7 +6,6 @@ use hlslc_sema::types::Type;
 
 use super::Call;
 use crate::body::Body;
-use crate::body::call::root_variable;
 use crate::body::place::PlaceKind;
 
 impl Body<'_, '_, '_> {
@@ -50,7 +49,7 @@ impl Body<'_, '_, '_> {
         match (self.b.func.inst(root).map(|inst| inst.op), self.b.cx.as_global(root)) {
             (Some(Op::Alloca(_)), _) => return None,
             (_, Some(global)) if self.b.cx.globals[global].space == AddressSpace::Private => return None,
-            (Some(Op::Param(_)), _) => self.unit.atomic_params.extend(root_variable(destination)),
+            (Some(Op::Param(_)), _) => self.unit.atomic_params.extend(destination.root_variable()),
             _ => {}
         }
         Some(address)

@@ -154,6 +154,11 @@ impl Unit<'_, '_> {
                 self.diagnostics
                     .error(name.loc, format!("the shader's {direction} `{}` needs a semantic", self.text(name.symbol)));
             }
+            if let Some(index) = attributes.get(AttributeKind::VkIndex)
+                && SystemValue::from_semantic(semantic) != Some(SystemValue::Target)
+            {
+                self.diagnostics.error(index.loc, "`vk::index` needs a render target");
+            }
             walk.variables.push(StageVariable {
                 global: self.stage_leaf(cx, declaration, walk.port.space, &walk.lengths),
                 loc: written.map_or(name.loc, |semantic| semantic.loc),
@@ -170,7 +175,7 @@ impl Unit<'_, '_> {
                 precise: ty.has(Modifiers::PRECISE),
                 stream: walk.port.stream,
                 vulkan_location: attributes.int(AttributeKind::VkLocation),
-                vulkan_decorations: crate::inline_spirv::decorations(attributes),
+                vulkan_decorations: self.inline_spirv.decorations(attributes),
                 vulkan_index: attributes.int(AttributeKind::VkIndex),
                 vulkan_builtin: attributes.get(AttributeKind::VkBuiltin).map(|builtin| builtin.text().into()),
             });

@@ -109,7 +109,11 @@ pub(crate) fn report_rolled_loops(
             if let Some(rounds) = rounds_used_up {
                 return diagnostics.error(loc, format!("could not unroll loop: it waits on more than {rounds} others"));
             }
-            let error = Diagnostic::error(loc, "could not unroll loop: its bound is not known at compile time");
+            let message = "could not unroll loop: its bound is not known at compile time";
+            let error = match cx.target.unroll_may_fail {
+                true => Diagnostic::warning("loop-unroll", loc, message),
+                false => Diagnostic::error(loc, message),
+            };
             diagnostics
                 .report(error.help("give the greatest number of iterations with `[unroll(n)]`, or use `[loop]`"));
         }

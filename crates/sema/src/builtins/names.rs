@@ -188,6 +188,7 @@ objects! {
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum VulkanTemplate {
     BufferPointer,
+    PointerCast { is_static: bool },
     Type,
     OpaqueType,
     Constant,
@@ -198,8 +199,9 @@ pub(crate) enum VulkanTemplate {
 impl VulkanTemplate {
     pub(crate) fn named(name: &str) -> Option<Self> {
         Some(match name {
-            // A cast names the type that it gives.
-            "BufferPointer" | "static_pointer_cast" | "reinterpret_pointer_cast" => Self::BufferPointer,
+            "BufferPointer" => Self::BufferPointer,
+            "static_pointer_cast" => Self::PointerCast { is_static: true },
+            "reinterpret_pointer_cast" => Self::PointerCast { is_static: false },
             "SpirvType" => Self::Type,
             "SpirvOpaqueType" => Self::OpaqueType,
             "integral_constant" => Self::Constant,
@@ -239,6 +241,25 @@ pub(crate) fn is_flag_type(name: &str) -> bool {
             | "BARRIER_SEMANTIC_FLAG"
     )
 }
+
+pub(crate) const EFFECT_TYPES: &[&str] = &[
+    "BlendState",
+    "ComputeShader",
+    "DepthStencilState",
+    "DepthStencilView",
+    "DomainShader",
+    "GeometryShader",
+    "HullShader",
+    "PixelShader",
+    "RasterizerState",
+    "RenderTargetView",
+    "VertexShader",
+    "pixelfragment",
+    "stateblock",
+    "stateblock_state",
+    "texture",
+    "vertexfragment",
+];
 
 pub(crate) static CONSTANTS: &[(&str, u32)] = &[
     ("RAY_FLAG_NONE", 0),

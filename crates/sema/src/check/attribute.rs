@@ -7,9 +7,11 @@ use smallvec::SmallVec;
 
 use super::Checker;
 use super::suggestion::suggest;
-use crate::attributes::{Arg, ArgKind, Attribute, Attributes, DEFINITIONS, Subject};
+use crate::attributes::{Arg, ArgKind, Attribute, AttributeKind, Attributes, DEFINITIONS, Subject};
 use crate::tree::{Decorations, ExprKind, Register};
 use crate::types::Type;
+
+const ATTRIBUTE_LIMIT: usize = 256;
 
 impl<'a> Checker<'a> {
     #[inline]
@@ -17,9 +19,33 @@ impl<'a> Checker<'a> {
         if written.is_empty() {
             return Attributes::default();
         }
+        if let Some(excess) = written.get(ATTRIBUTE_LIMIT) {
+            self.error(excess.name.loc, format!("a declaration can have at most {ATTRIBUTE_LIMIT} attributes"));
+            return Attributes::default();
+        }
         let checked: SmallVec<[_; 2]> =
             written.iter().filter_map(|attribute| self.attribute(attribute, subject)).collect();
-        Attributes(self.slice(&checked))
+        let checked = Attributes(self.slice(&checked));
+        if checked.0.len() > 1 {
+            self.check_repeats(checked);
+        }
+        checked
+    }
+
+    fn check_repeats(&mut self, attributes: Attributes<'a>) {
+        for (index, first) in attributes.0.iter().enumerate().filter(|(_, it)| !it.kind.is_inline_spirv()) {
+            let Some(next) = attributes.0[index + 1..].iter().find(|next| next.kind == first.kind) else { continue };
+            let name = first.kind.name();
+            let complaint = match first.kind {
+                _ if first.has_arguments_of(next) => continue,
+                AttributeKind::Experimental => continue,
+                AttributeKind::Shader | AttributeKind::WaveSize => {
+                    Diagnostic::error(first.loc, format!("the function has two different `{name}` attributes"))
+                }
+                _ => Diagnostic::note(first.loc, format!("this `{name}` has no effect, since another follows")),
+            };
+            self.report(complaint.label(next.loc, "the other one"));
+        }
     }
 
     fn attribute(&mut self, written: &'a ast::Attribute<'a>, subject: Subject) -> Option<Attribute<'a>> {
@@ -90,7 +116,7 @@ impl<'a> Checker<'a> {
             (ArgKind::Float, ..) => "a constant number",
             (ArgKind::Int, ..) => "a constant integer that is not negative",
         };
-        self.error(arg.loc, format!("the attribute needs {wanted} here"));
+        self.error(arg.loc, format!("expected {wanted} here"));
         None
     }
 
@@ -110,7 +136,14 @@ impl<'a> Checker<'a> {
                     self.check_semantic(name);
                     all.semantic = Some(name);
                 }
-                Annotation::Register(register) => self.add_register(&mut all, register),
+                Annotation::Register(mut register, offset) => {
+                    if let (Some((_, number)), Some(offset)) = (&mut register.slot, offset)
+                        && let Some(Arg::Int(offset)) = self.attribute_arg(offset, ArgKind::Int)
+                    {
+                        *number = number.saturating_add(offset);
+                    }
+                    self.add_register(&mut all, register);
+                }
                 Annotation::PackOffset(offset, loc) => {
                     if self.block.is_none()
                         || self.scopes.is_local()

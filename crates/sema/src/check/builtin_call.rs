@@ -263,7 +263,7 @@ impl<'a> Checker<'a> {
     fn heap_entry_as(&self, entry: Type, kind: ResourceKind, compares: bool) -> Option<Type> {
         let ObjectKind::HeapEntry { .. } = self.program.as_object(entry)?.kind else { return None };
         let flags = if compares { HandleFlags::COMPARISON } else { HandleFlags::empty() };
-        let object = Object { kind: ObjectKind::Resource(kind, flags), element: Type::Void.into(), constants: [0; 2] };
+        let object = Object::plain(ObjectKind::Resource(kind, flags));
         Some(Type::Object(crate::types::ObjectId(self.program.objects.get_index_of(&object)? as u32)))
     }
 

@@ -11,7 +11,8 @@ use super::template::Argument;
 use super::{Checker, failed};
 use crate::attributes::AttributeKind;
 use crate::builtins::Builtin;
-use crate::tree::{Expr, ExprKind, Exprs, FunctionId, Storage};
+use crate::builtins::names::VulkanTemplate;
+use crate::tree::{Expr, ExprKind, Exprs, FunctionId};
 use crate::types::Type;
 
 /// A call whose callee is still a name.
@@ -98,6 +99,9 @@ impl<'a> Checker<'a> {
             (Some(entity), Some(object)) => return Err(self.member_entity(object, entity, &path.last)),
             (Some(entity @ (Entity::Variable(_) | Entity::Field(..) | Entity::Constant(..))), None) => {
                 return Err(self.entity_as_value(entity, &path.last));
+            }
+            (Some(Entity::Vulkan(VulkanTemplate::PointerCast { is_static })), None) => {
+                return Ok(self.pointer_cast(is_static, &path.last, args).unwrap_or(failed(name.loc)));
             }
             (Some(entity), None) => {
                 let ty = self.entity_as_type(entity, &path.last).ty;
@@ -254,6 +258,9 @@ impl<'a> Checker<'a> {
         for (index, (arg, &param)) in call.args.iter().zip(function.params).enumerate() {
             let param = self.program.variables[param].ty;
             let misfit = Misfit::Argument(index, Some(param.ty));
+            if param.has(Modifiers::GROUPSHARED) && !self.is_group_shared(arg) {
+                return Err(Misfit::Other("a `groupshared` parameter needs a `groupshared` variable"));
+            }
             cost += match (param.has(Modifiers::IN), param.has(Modifiers::OUT)) {
                 (_, false) => self.conversion_cost(arg.ty, param.ty).ok_or(misfit)?,
                 (is_input, true) => {
@@ -380,20 +387,14 @@ impl<'a> Checker<'a> {
     }
 
     fn group_shared_argument(&mut self, arg: Expr<'a>, param: Type) -> Expr<'a> {
-        let mut root = &arg;
-        while let ExprKind::Field(base, _) | ExprKind::Index([base, _]) = root.kind {
-            root = base;
+        if arg.ty == param {
+            return arg;
         }
-        let is_shared = |id| {
-            self.program.variables[id].storage == Storage::GroupShared
-                || self.program.variables[id].ty.has(Modifiers::GROUPSHARED)
-        };
-        if arg.ty != param || !matches!(root.kind, ExprKind::Variable(id) if is_shared(id)) {
-            return self.fail(
-                arg.loc,
-                format!("the argument must be a `groupshared` variable of type `{}`", self.describe(param)),
-            );
-        }
-        arg
+        self.fail(arg.loc, format!("the argument must be a `groupshared` variable of type `{}`", self.describe(param)))
+    }
+
+    fn is_group_shared(&self, place: &Expr) -> bool {
+        place.root_variable().is_some_and(|root| self.program.variables[root].ty.has(Modifiers::GROUPSHARED))
+            && !matches!(place.kind, ExprKind::Swizzle(..))
     }
 }

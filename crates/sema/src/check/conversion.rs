@@ -158,6 +158,16 @@ impl<'a> Checker<'a> {
         }
     }
 
+    pub(super) fn is_heap_entry(&self, ty: Type) -> bool {
+        self.program.as_object(ty).is_some_and(|object| matches!(object.kind, ObjectKind::HeapEntry { .. }))
+    }
+
+    /// A descriptor heap, or an entry of one. No variable can hold them.
+    pub(super) fn is_heap(&self, ty: Type) -> bool {
+        self.is_heap_entry(ty)
+            || self.program.as_object(ty).is_some_and(|it| matches!(it.kind, ObjectKind::Heap { .. }))
+    }
+
     pub(super) fn bases_between(&self, derived: RecordId, base: RecordId) -> Option<u64> {
         let mut chain = std::iter::successors(Some(derived), |&record| self.program.base_of(record));
         chain.position(|record| record == base).map(|steps| steps as u64)

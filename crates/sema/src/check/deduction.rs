@@ -5,7 +5,7 @@ use hlslc_syntax::ast::{self, Decl, Dimensions, Modifiers, TemplateArg, Template
 
 use super::Checker;
 use super::scope::{Entity, Overload, ScopeId};
-use super::template::{Argument, Arguments, Template, TemplateId, record_of};
+use super::template::{Argument, Arguments, Template, TemplateId, specialized_path};
 use crate::tree::FunctionId;
 use crate::types::{Qualified, Shape, Type};
 
@@ -117,7 +117,7 @@ impl<'a> Checker<'a> {
         (score << 8) + 255u32.saturating_sub(written.params.len() as u32)
     }
 
-    /// The definition that an instance of a struct uses, and the scope of its parameters.
+    /// The definition that an instance of a struct or variable uses, and the scope of its parameters.
     pub(super) fn best_specialization(
         &mut self,
         id: TemplateId,
@@ -131,7 +131,7 @@ impl<'a> Checker<'a> {
         let mut best: Option<((u32, isize), ast::Template<'a>, ScopeId)> = None;
         for index in 0..self.templates.table[id].specializations.len() {
             let written = self.templates.table[id].specializations[index];
-            let patterns = record_of(written)?.path?.last.args?;
+            let patterns = specialized_path(written)?.last.args?;
             let mut deduction = Deduction::new(written.params, &[]);
             let fitting = self.try_quietly(|this| {
                 this.within(outer, |this| this.unify_all(&mut deduction, patterns, arguments)).then_some(())?;
@@ -216,8 +216,8 @@ impl<'a> Checker<'a> {
                 let element = Some(Argument::Type(object.element)).filter(|_| object.element.ty != Type::Void);
                 element.into_iter().chain(object.constants.map(|constant| Argument::Value(constant.into()))).collect()
             }
-            (Entity::Template(id), Type::Record(record)) => match self.record_states[record].origin {
-                Some((origin, arguments)) if origin == id => Arguments::from_slice(arguments),
+            (Entity::Template(id), Type::Record(record)) => match self.record_states[record].template {
+                Some(origin) if origin == id => Arguments::from_slice(self.program.records[record].arguments),
                 _ => self.arguments_of(template, Type::Record(self.program.base_of(record)?))?,
             },
             _ => return None,

@@ -81,7 +81,7 @@ impl<'a> Checker<'a> {
     }
 
     fn integer_literal_type(&self, value: u64, is_unsigned: bool, longs: u8, is_decimal: bool) -> Scalar {
-        let is_wide = longs > 1 || value > u32::MAX.into();
+        let is_wide = longs > u8::from(self.options.version < Version::V202x) || value > u32::MAX.into();
         match (is_unsigned, is_wide) {
             (true, false) => Scalar::UInt,
             (true, true) => Scalar::UInt64,
@@ -111,17 +111,20 @@ impl<'a> Checker<'a> {
                 variable.is_written |= self.body.initializing == Some(id);
                 Expr { kind: ExprKind::Variable(id), ty: variable.ty.ty, loc }
             }
+            // In its own initialiser, an instance hides its template.
+            Entity::Variable(_)
+                if let Some(outer) = self.scopes.table[self.scopes.current].parent
+                    && let Some(template @ Entity::Template(_)) = self.lookup_from(outer, symbol) =>
+            {
+                self.entity_as_value(template, segment)
+            }
             Entity::Constant(ty, value) => constant(ty, Number::Int(value), loc),
             Entity::Field(record, index) => {
                 let this = self.this(loc);
                 self.field_of(this, record, index, loc)
             }
             Entity::Heap { of_samplers } => {
-                let ty = self.object_type(Object {
-                    kind: ObjectKind::Heap { of_samplers },
-                    element: Type::Void.into(),
-                    constants: [0; 2],
-                });
+                let ty = self.object_type(Object::plain(ObjectKind::Heap { of_samplers }));
                 Expr { kind: ExprKind::Absent, ty, loc }
             }
             Entity::Template(id) if self.is_variable_template(id) => {

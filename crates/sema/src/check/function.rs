@@ -1,6 +1,6 @@
 //! Function declarations and bodies.
 
-use hlslc_source::{Diagnostic, Loc};
+use hlslc_source::Loc;
 use hlslc_syntax::ast::{self, Modifiers};
 use hlslc_syntax::{Version, symbols};
 use smallvec::SmallVec;
@@ -69,19 +69,8 @@ impl<'a> Checker<'a> {
         );
         let params: SmallVec<[_; 8]> = written.params.iter().map(|param| self.parameter(param)).collect();
         let attributes = self.attributes(written.attributes, Subject::Function);
-        let mut stages =
-            attributes.0.iter().filter(|attribute| attribute.kind == crate::attributes::AttributeKind::Shader);
-        if let Some(first) = stages.next()
-            && let Some(other) = stages.find(|other| other.text() != first.text())
-        {
-            let error = Diagnostic::error(
-                first.loc,
-                format!("a function cannot be both a {} and a {} shader", first.text(), other.text()),
-            );
-            self.report(error.label(other.loc, "the other stage"));
-        }
         let decorations = self.decorations(attributes, written.annotations);
-        let owner = if let ScopeKind::Record(record) = self.scopes.owner() { Some(record) } else { None };
+        let owner = self.scopes.record();
         if self.text(name.symbol).starts_with("operator") {
             self.check_operator(name, owner.is_some());
         }
@@ -147,7 +136,7 @@ impl<'a> Checker<'a> {
             self.error(name.loc, "a stream must be an `inout` parameter");
         }
         let is_open_data = self.is_unbounded(ty.ty) && self.program.contents(ty.ty).objects == 0;
-        if matches!(ty.ty, Type::Void | Type::String) || is_open_data {
+        if matches!(ty.ty, Type::Void | Type::String) || is_open_data || self.is_heap(ty.ty) {
             ty.ty = self.fail(name.loc, format!("a parameter cannot have the type `{}`", self.describe(ty.ty))).ty;
         }
         let attributes = self.attributes(written.attributes, Subject::Variable);
@@ -248,7 +237,7 @@ impl<'a> Checker<'a> {
             self.program.variables[new].initializer = self.program.variables[new].initializer.or(default);
         }
         if !old.decorations.attributes.0.is_empty() {
-            let attributes = self.slice(&[new.decorations.attributes.0, old.decorations.attributes.0].concat());
+            let attributes = self.slice(&[old.decorations.attributes.0, new.decorations.attributes.0].concat());
             new.decorations =
                 self.alloc(Decorations { attributes: crate::attributes::Attributes(attributes), ..*new.decorations });
         }

@@ -127,11 +127,7 @@ impl<'a> Checker<'a> {
                         format!("cannot initialise `{}` with `{}`", self.describe(slot), self.describe(leaf)),
                     );
                 }
-                if self
-                    .program
-                    .as_object(leaf)
-                    .is_some_and(|object| matches!(object.kind, ObjectKind::HeapEntry { .. }))
-                {
+                if self.is_heap_entry(leaf) {
                     *item = self.converted(*item, slot);
                 }
             }

@@ -1,6 +1,6 @@
 //! The templates of the `vk` namespace that spell SPIR-V types and device pointers.
 
-use hlslc_source::Loc;
+use hlslc_source::{Diagnostic, Loc};
 use hlslc_syntax::ast::{self, Name};
 
 use super::Checker;
@@ -24,6 +24,7 @@ impl<'a> Checker<'a> {
         if ty.is_none() {
             let wanted = match template {
                 VulkanTemplate::BufferPointer => "a type, and perhaps an alignment that is a power of two",
+                VulkanTemplate::PointerCast { .. } => "a pointer in parentheses: it is no type",
                 VulkanTemplate::Type => "an opcode, a size, an alignment, and then types",
                 VulkanTemplate::OpaqueType => "an opcode, and then types",
                 VulkanTemplate::Constant => "an integer type and a constant",
@@ -82,6 +83,33 @@ impl<'a> Checker<'a> {
             self.program.enums.push(Enum { name, underlying: Scalar::UInt64, is_scoped: true, pointee: Some(pointee) })
         });
         Type::Enum(id).into()
+    }
+
+    /// `vk::static_pointer_cast<T, A>(pointer)`, or `vk::reinterpret_pointer_cast`.
+    pub(super) fn pointer_cast(
+        &mut self,
+        is_static: bool,
+        callee: &ast::Segment<'a>,
+        args: &[Expr<'a>],
+    ) -> Option<Expr<'a>> {
+        let (written, loc) = (self.template_arguments(callee.args.unwrap_or(&[]))?, callee.name.loc);
+        let (&[pointer], Some(from)) = (args, args.first().and_then(|pointer| self.program.pointee(pointer.ty))) else {
+            return Some(self.fail(loc, "the cast takes one `vk::BufferPointer`"));
+        };
+        let named = self.vulkan_template(VulkanTemplate::BufferPointer, &written, loc)?;
+        let to = self.program.pointee(named.ty)?;
+        self.complete(from.ty.ty, loc);
+        let is_base =
+            matches!((from.ty.ty, to.ty.ty), (Type::Record(a), Type::Record(b)) if self.bases_between(a, b).is_some());
+        if is_static && from.ty.ty != to.ty.ty && !is_base {
+            let message = format!("`{}` is not a base of `{}`", self.describe(to.ty.ty), self.describe(from.ty.ty));
+            self.report(Diagnostic::error(loc, message).help("`vk::reinterpret_pointer_cast` takes any type"));
+        } else if to.alignment > from.alignment {
+            self.error(loc, "a cast cannot raise a pointer's alignment");
+        }
+        let alignment = if to.alignment == 0 { from.alignment } else { to.alignment };
+        let ty = self.buffer_pointer(Pointee { alignment, ..to }).ty;
+        Some(self.converted(pointer, ty))
     }
 
     /// What deduction learns from a `vk::BufferPointer`.

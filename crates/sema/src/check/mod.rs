@@ -5,6 +5,7 @@ mod builtin_call;
 mod call;
 mod conversion;
 mod deduction;
+mod enumeration;
 mod expression;
 mod flow;
 mod function;
@@ -21,15 +22,17 @@ mod scope;
 mod statement;
 mod subobject;
 mod suggestion;
+mod switch;
 mod template;
 mod type_name;
 mod variable;
+mod vulkan;
 
 use std::collections::VecDeque;
 
 use bumpalo::Bump;
 use cranelift_entity::{PrimaryMap, SecondaryMap};
-use hlslc_source::{Diagnostic, Diagnostics, Loc, Names, Symbol};
+use hlslc_source::{Diagnostic, Diagnostics, Loc, Names, Severity, Symbol};
 use hlslc_syntax::ast::{self, Decl};
 use rustc_hash::FxHashMap;
 
@@ -51,7 +54,7 @@ pub struct Checker<'a> {
     arena: &'a Bump,
     diagnostics: Diagnostics,
     scopes: Scopes<'a>,
-    record_states: PrimaryMap<RecordId, RecordState<'a>>,
+    record_states: PrimaryMap<RecordId, RecordState>,
     enum_scopes: PrimaryMap<EnumId, ScopeId>,
     templates: Templates<'a>,
     /// Bodies not checked yet: of methods until their struct is complete, of template instances until they are called.
@@ -205,7 +208,7 @@ impl<'a> Checker<'a> {
     #[cold]
     fn report(&mut self, mut diagnostic: Diagnostic) {
         if let Some(has_failed) = &mut self.trial {
-            *has_failed |= diagnostic.flag.is_none();
+            *has_failed |= diagnostic.severity == Severity::Error;
             return;
         }
         if let Some(site) = self.templates.site {

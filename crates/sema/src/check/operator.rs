@@ -63,9 +63,21 @@ impl<'a> Checker<'a> {
 
     pub(super) fn binary(&mut self, op: BinaryOp, [left, right]: &'a [ast::Expr<'a>; 2], loc: Loc) -> Expr<'a> {
         let (left, right) = (self.expression(left), self.expression(right));
-        if matches!((left.ty, right.ty), (Type::Record(_), _) | (_, Type::Record(_))) {
-            return self.overloaded_operator(op.spelling(), smallvec![left, right], loc);
+        match (left.ty, right.ty) {
+            (Type::Record(_), _) | (_, Type::Record(_)) => {
+                self.overloaded_operator(op.spelling(), smallvec![left, right], loc)
+            }
+            // Flags that are combined keep their type.
+            (Type::Enum(a), Type::Enum(b)) if a == b && !op.is_comparison() && !op.is_logical() => {
+                let combined = self.arithmetic(op, left, right, loc);
+                self.converted(combined, left.ty)
+            }
+            _ => self.arithmetic(op, left, right, loc),
         }
+    }
+
+    #[inline]
+    fn arithmetic(&mut self, op: BinaryOp, left: Expr<'a>, right: Expr<'a>, loc: Loc) -> Expr<'a> {
         let Some((scalar, left_shape, right_shape)) = self.operation(op, &left, &right, loc) else {
             return failed(loc);
         };
@@ -204,12 +216,6 @@ impl<'a> Checker<'a> {
             _ if self.conversion_cost(b, a).is_some() => Some(a),
             _ => self.conversion_cost(a, b).map(|_| b),
         }
-    }
-
-    pub(super) fn is_heap_entry(&self, ty: Type) -> bool {
-        self.program
-            .as_object(ty)
-            .is_some_and(|object| matches!(object.kind, crate::types::ObjectKind::HeapEntry { .. }))
     }
 }
 

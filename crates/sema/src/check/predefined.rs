@@ -2,7 +2,7 @@
 
 use hlslc_source::{Loc, Symbol};
 use hlslc_syntax::ast::Name;
-use hlslc_syntax::symbols;
+use hlslc_syntax::{Version, symbols};
 
 use super::Checker;
 use super::scope::{Entity, ScopeId, ScopeKind, Scopes};
@@ -11,7 +11,7 @@ use crate::builtins::functions::FUNCTIONS;
 use crate::builtins::{Builtin, names, overloads};
 use crate::scalar::Scalar;
 use crate::tree::{Decorations, Field};
-use crate::types::Type;
+use crate::types::{Object, ObjectKind, Type};
 
 impl<'a> Checker<'a> {
     #[inline]
@@ -30,7 +30,7 @@ impl<'a> Checker<'a> {
             [symbols::DX, ..] if self.options.target.is_spirv() => return None,
             [symbols::DX] => {
                 // The rows of its intrinsics look this type up.
-                self.object_type(crate::types::Object::hit());
+                self.object_type(Object::hit());
                 self.table_entry(&format!("dx::{}", self.text(symbol)))?
             }
             &[symbols::DX, class] => self.table_entry(&format!("dx::{}::{}", self.text(class), self.text(symbol)))?,
@@ -54,6 +54,7 @@ impl<'a> Checker<'a> {
             Entity::Functions(own, _) => own.is_empty(),
             Entity::Object(_) => self.text(symbol) == "sampler",
             Entity::IsSame => true,
+            Entity::Type(ty) => self.program.as_object(ty.ty).is_some_and(|object| object.kind == ObjectKind::Effect),
             _ => false,
         }
     }
@@ -77,6 +78,9 @@ impl<'a> Checker<'a> {
             "vk" | "dx" | "std" => Entity::Namespace(
                 self.within(Scopes::GLOBAL, |this| this.new_scope(ScopeKind::Namespace, Some(symbol))),
             ),
+            _ if self.options.version < Version::V202x && names::EFFECT_TYPES.contains(&name) => {
+                Entity::Type(self.object_type(Object::plain(ObjectKind::Effect)).into())
+            }
             _ if names::is_flag_type(name) => Entity::Type(Type::UINT.into()),
             _ => match names::record(name) {
                 Some(fields) => {

@@ -1,4 +1,4 @@
-//! Structs and enums.
+//! Structs.
 
 use hlslc_source::{Loc, Symbol};
 use hlslc_syntax::ast::{self, Annotation, Modifiers, Name};
@@ -6,21 +6,20 @@ use hlslc_syntax::{Version, symbols};
 
 use super::Checker;
 use super::scope::{Entity, ScopeId, ScopeKind};
-use super::template::{Argument, TemplateId};
+use super::template::TemplateId;
 use crate::attributes::{Attributes, Subject};
-use crate::constant::Number;
 use crate::scalar::Scalar;
-use crate::tree::{BitRange, Contents, Decorations, Enum, Field, FunctionId, Record};
+use crate::tree::{BitRange, Contents, Decorations, Field, FunctionId, Record};
 use crate::types::{Qualified, RecordId, Shape, Type};
 
 /// What the checker keeps about a struct, beside the [`Record`].
 #[derive(Clone)]
-pub(super) struct RecordState<'a> {
+pub(super) struct RecordState {
     pub scope: ScopeId,
     pub is_started: bool,
     pub is_complete: bool,
-    /// The template and the arguments that it is an instance of.
-    pub origin: Option<(TemplateId, &'a [Argument])>,
+    /// The template that it is an instance of.
+    pub template: Option<TemplateId>,
     /// Their bodies are checked once the struct is complete.
     pub methods: Vec<FunctionId>,
 }
@@ -29,6 +28,8 @@ impl<'a> Checker<'a> {
     pub(super) fn new_record(&mut self, name: Name, full_name: String) -> RecordId {
         let record = self.program.records.push(Record {
             name: self.arena.alloc_str(&full_name),
+            outer: self.scopes.record(),
+            arguments: &[],
             loc: name.loc,
             is_class: false,
             attributes: Attributes::default(),
@@ -40,7 +41,7 @@ impl<'a> Checker<'a> {
             scope,
             is_started: false,
             is_complete: false,
-            origin: None,
+            template: None,
             methods: Vec::new(),
         })
     }
@@ -254,61 +255,5 @@ impl<'a> Checker<'a> {
             self.define_instance(record, loc);
         }
         self.record_states[record].is_complete
-    }
-
-    pub(super) fn enumeration(&mut self, written: &'a ast::Enum<'a>) -> Type {
-        let earlier = written.name.and_then(|name| match written.enumerators {
-            Some(_) => self.scopes.declared_here(name.symbol),
-            None => self.lookup(name.symbol),
-        });
-        let id = match earlier {
-            Some(Entity::Type(Qualified { ty: Type::Enum(id), .. })) => id,
-            _ => {
-                let underlying = self.underlying_scalar(written);
-                let name = written.name.map_or("enum".into(), |name| self.qualified_name(name.symbol));
-                let scope = self.new_scope(ScopeKind::Bindings, written.name.map(|name| name.symbol));
-                self.enum_scopes.push(scope);
-                let id = self.program.enums.push(Enum {
-                    name: self.arena.alloc_str(&name),
-                    underlying,
-                    is_scoped: written.is_scoped,
-                    pointee: None,
-                });
-                if let Some(name) = written.name {
-                    self.declare(name, Entity::Type(Type::Enum(id).into()));
-                }
-                id
-            }
-        };
-        let (scope, underlying) = (self.enum_scopes[id], self.program.enums[id].underlying);
-        let mut values = Vec::new();
-        self.within(scope, |this| {
-            let mut next = 0;
-            for (name, value) in written.enumerators.unwrap_or(&[]) {
-                let value = value.as_ref().and_then(|value| this.integer_constant(value)).unwrap_or(next);
-                let value = Number::Int(value).convert(Scalar::Int64, underlying).as_int();
-                // Within its own list, an enumerator is a plain integer.
-                this.declare(*name, Entity::Constant(Type::of(underlying), value));
-                values.push((*name, value));
-                next = value.wrapping_add(1);
-            }
-        });
-        for (name, value) in values {
-            let enumerator = Entity::Constant(Type::Enum(id), value);
-            self.scopes.insert(scope, name.symbol, enumerator);
-            if !written.is_scoped {
-                self.declare(name, enumerator);
-            }
-        }
-        Type::Enum(id)
-    }
-
-    fn underlying_scalar(&mut self, written: &'a ast::Enum<'a>) -> Scalar {
-        match written.underlying.as_ref().map(|ty| self.type_name(ty).ty) {
-            Some(Type::Numeric(scalar, Shape::Scalar)) if !scalar.is_float() => return scalar,
-            Some(Type::Error) | None => {}
-            Some(other) => self.error(written.loc, format!("an enum cannot be based on `{}`", self.describe(other))),
-        }
-        Scalar::Int
     }
 }

@@ -133,6 +133,11 @@ impl<'a> Scopes<'a> {
         kinds.find(|&kind| kind != ScopeKind::Bindings).unwrap_or(ScopeKind::Namespace)
     }
 
+    /// The struct that owns what is declared here, if one does.
+    pub fn record(&self) -> Option<RecordId> {
+        if let ScopeKind::Record(record) = self.owner() { Some(record) } else { None }
+    }
+
     /// The namespace around a scope, unless that is the global one.
     pub fn home_namespace(&self, scope: ScopeId) -> Option<ScopeId> {
         let mut chain = std::iter::successors(Some(scope), |&scope| self.table[scope].parent);
@@ -255,8 +260,8 @@ impl<'a> Checker<'a> {
         if name.symbol == symbols::EMPTY {
             return;
         }
-        let is_heap = || self.text(name.symbol).ends_with("DescriptorHeap") && self.options.target.model.0 >= 6;
-        if self.scopes.current == Scopes::GLOBAL && !self.scopes.is_local() && is_heap() {
+        let names_heap = || self.text(name.symbol).ends_with("DescriptorHeap") && self.options.target.model.0 >= 6;
+        if self.scopes.current == Scopes::GLOBAL && !self.scopes.is_local() && names_heap() {
             self.predefined(Scopes::GLOBAL, name.symbol);
         }
         match (self.scopes.declared_here(name.symbol), entity) {
@@ -355,7 +360,8 @@ impl<'a> Checker<'a> {
             match (found, self.scopes.own_member(import, name).or_else(|| self.predefined(import, name))) {
                 (None, Some(entity)) if is_record => return Some(entity),
                 (None, entity) => found = entity,
-                (Some(Entity::Functions(old, builtins)), Some(Entity::Functions(new, _))) => {
+                (Some(Entity::Functions(old, own)), Some(Entity::Functions(new, imported))) => {
+                    let builtins = if own.is_empty() { imported } else { own };
                     found = Some(Entity::Functions(self.merge_overloads(old, new), builtins));
                 }
                 _ => {}
@@ -421,6 +427,9 @@ impl<'a> Checker<'a> {
 
     /// `a::b::name`, for a name declared in the current scope.
     pub(super) fn qualified_name(&self, name: Symbol) -> String {
+        if let Some(outer) = self.scopes.record() {
+            return format!("{}::{}", self.program.records[outer].name, self.text(name));
+        }
         let path = self.scopes.table[self.scopes.current].path;
         path.iter().chain([&name]).map(|&symbol| self.text(symbol)).collect::<Vec<_>>().join("::")
     }

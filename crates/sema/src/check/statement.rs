@@ -7,9 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::Checker;
 use crate::attributes::{AttributeKind, Attributes, Subject};
-use crate::constant::Number;
-use crate::scalar::Scalar;
-use crate::tree::{Expr, If, Loop, Section, Stmt, Switch, VariableId};
+use crate::tree::{Expr, If, Loop, Stmt, VariableId};
 use crate::types::{RecordId, Type};
 
 /// The function being checked.
@@ -21,7 +19,7 @@ pub(super) struct Body<'a> {
     /// Those of every open block.
     pub statements: Vec<Stmt<'a>>,
     in_loop: bool,
-    in_switch: bool,
+    pub in_switch: bool,
     /// A later `case` can skip what is declared here.
     pub is_in_switch_scope: bool,
     pub initializing: Option<VariableId>,
@@ -49,7 +47,7 @@ impl<'a> Checker<'a> {
         statements
     }
 
-    fn in_block<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn in_block<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let (block, outer) = (self.scopes.open_block(), std::mem::take(&mut self.body.is_in_switch_scope));
         let result = work(self);
         self.body.is_in_switch_scope = outer;
@@ -64,7 +62,7 @@ impl<'a> Checker<'a> {
         })
     }
 
-    fn statement(&mut self, written: &'a ast::Stmt<'a>, attributes: &'a [ast::Attribute<'a>]) {
+    pub(super) fn statement(&mut self, written: &'a ast::Stmt<'a>, attributes: &'a [ast::Attribute<'a>]) {
         let loc = written.loc;
         let subject = match written.kind {
             StmtKind::Loop(_) => Subject::Loop,
@@ -91,7 +89,7 @@ impl<'a> Checker<'a> {
             StmtKind::Loop(statement) => self.in_block(|this| this.loop_statement(statement, attributes, loc)),
             StmtKind::Switch(value, body) => self.in_block(|this| this.switch(value, body, attributes)),
             StmtKind::Label(_) if self.body.in_switch => {
-                return self.error(loc, "a label inside a nested statement is not supported");
+                return self.error(loc, "a label inside an `if` or a loop of its `switch` is not supported");
             }
             StmtKind::Label(_) => return self.error(loc, "this label is in no `switch`"),
             StmtKind::Break if !self.body.in_loop && !self.body.in_switch => {
@@ -106,7 +104,7 @@ impl<'a> Checker<'a> {
         self.body.statements.push(statement);
     }
 
-    fn condition_value(&mut self, written: &'a ast::Condition<'a>) -> Expr<'a> {
+    pub(super) fn condition_value(&mut self, written: &'a ast::Condition<'a>) -> Expr<'a> {
         if let Some(declaration) = written.declaration {
             self.variables(declaration);
         }
@@ -179,62 +177,6 @@ impl<'a> Checker<'a> {
             Stmt::Declare(counter) => Some(*counter),
             _ => None,
         }));
-    }
-
-    fn switch(
-        &mut self,
-        value: &'a ast::Condition<'a>,
-        body: &'a ast::Stmt<'a>,
-        attributes: Attributes<'a>,
-    ) -> Stmt<'a> {
-        let value = self.condition_value(value);
-        let scalar = match self.program.underlying(value.ty) {
-            Type::Numeric(scalar, shape) if shape.count() == 1 && scalar.is_integer() && scalar.bits() >= 32 => {
-                scalar.concrete()
-            }
-            Type::Numeric(_, shape) if shape.count() == 1 => Scalar::Int,
-            Type::Error => Scalar::Int,
-            other => {
-                self.error(value.loc, format!("a `switch` needs an integer, not `{}`", self.describe(other)));
-                Scalar::Int
-            }
-        };
-        let value = self.converted(value, Type::of(scalar));
-        let outer = std::mem::replace(&mut self.body.in_switch, true);
-        let sections = self.in_block(|this| {
-            this.body.is_in_switch_scope = true;
-            this.sections(
-                if let StmtKind::Block(statements) = body.kind { statements } else { std::slice::from_ref(body) },
-                scalar,
-            )
-        });
-        self.body.in_switch = outer;
-        Stmt::Switch(self.alloc(Switch { value, sections, attributes }))
-    }
-
-    fn sections(&mut self, written: &'a [ast::Stmt<'a>], scalar: Scalar) -> &'a [Section<'a>] {
-        let is_label = |statement: &ast::Stmt| matches!(statement.kind, StmtKind::Label(_));
-        let (mut sections, mut seen) = (Vec::new(), FxHashSet::default());
-        for run in written.chunk_by(|before, after| is_label(before) || !is_label(after)) {
-            let (labels, body) = run.split_at(run.iter().take_while(|statement| is_label(statement)).count());
-            let (mut cases, mut is_default) = (Vec::new(), false);
-            for label in labels {
-                let case = match label.kind {
-                    StmtKind::Label(Some(value)) => match self.integer_constant(value) {
-                        Some(value) => Some(Number::Int(value).convert(Scalar::Int64, scalar).as_int()),
-                        None => continue,
-                    },
-                    _ => None,
-                };
-                if !seen.insert(case) {
-                    self.error(label.loc, "the `switch` already has this label");
-                }
-                cases.extend(case);
-                is_default |= case.is_none();
-            }
-            sections.push(Section { cases: self.slice(&cases), is_default, body: self.statements(body) });
-        }
-        self.slice(&sections)
     }
 
     fn return_statement(&mut self, written: Option<&'a ast::Expr<'a>>, loc: Loc) -> Stmt<'a> {

@@ -6,7 +6,7 @@ use hlslc_syntax::ast;
 use super::Checker;
 use super::scope::ScopeKind;
 use crate::tree::{Expr, ExprKind};
-use crate::types::{ObjectKind, Type};
+use crate::types::Type;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Member {
@@ -29,11 +29,6 @@ fn members(kind: Kind) -> &'static [Member] {
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn subobject_kind(&self, ty: Type) -> Option<Kind> {
-        let object = self.program.as_object(self.program.without_arrays(ty))?;
-        if let ObjectKind::Subobject(kind) = object.kind { Some(kind) } else { None }
-    }
-
     pub(super) fn subobject(&mut self, kind: Kind, ty: Type, declarator: &'a ast::Declarator<'a>) {
         let (name, members) = (declarator.name, members(kind));
         let mut subobject = Subobject { name: self.text(name.symbol).into(), kind, numbers: vec![], texts: vec![] };

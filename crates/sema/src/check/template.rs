@@ -13,6 +13,7 @@ use super::scope::{Entity, Overload, ScopeId, ScopeKind};
 use crate::constant::Number;
 use crate::scalar::Scalar;
 use crate::tree::FunctionId;
+pub(super) use crate::types::Argument;
 use crate::types::{Qualified, RecordId, Type};
 
 /// How many instances may each be needed by the one before.
@@ -20,12 +21,6 @@ const DEPTH_LIMIT: u32 = 256;
 const INSTANCE_LIMIT: usize = 100_000;
 
 entity!(TemplateId, "template");
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub(super) enum Argument {
-    Type(Qualified),
-    Value(i64),
-}
 
 pub(super) type Arguments = SmallVec<[Argument; 4]>;
 
@@ -68,15 +63,22 @@ pub(super) fn record_of<'a>(template: &ast::Template<'a>) -> Option<&'a ast::Rec
     }
 }
 
+/// The name and arguments of a struct or variable, if this is a specialisation of one.
+pub(super) fn specialized_path<'a>(template: &ast::Template<'a>) -> Option<&'a ast::Path<'a>> {
+    let path = match template.decl {
+        Decl::Variables(ast::Declaration { declarators: [variable], .. }) => variable.path,
+        _ => record_of(template)?.path.as_ref(),
+    };
+    path.filter(|path| path.last.args.is_some())
+}
+
 impl<'a> Checker<'a> {
     pub(super) fn template(&mut self, written: &'a ast::Template<'a>) {
         if self.scopes.is_local() {
             return self.error(written.loc, "a template cannot be declared in a function");
         }
         let (qualifiers, name) = match (record_of(written), written.decl) {
-            (Some(record @ ast::Record { path: Some(path), .. }), _) if path.last.args.is_some() => {
-                return self.specialize_record(written, record, path);
-            }
+            _ if let Some(path) = specialized_path(written) => return self.specialize(written, path),
             (Some(ast::Record { path: Some(path), .. }), _) => (path.qualifiers, path.last.name),
             (_, Decl::Function(function)) => (function.path.qualifiers, function.path.last.name),
             (_, Decl::Template(ast::Template { decl: Decl::Function(function), .. })) => {
@@ -84,7 +86,7 @@ impl<'a> Checker<'a> {
             }
             (_, Decl::Alias(alias)) => (&[][..], alias.name),
             (_, Decl::Variables(ast::Declaration { declarators: [variable], .. })) => {
-                (variable.qualifiers, variable.name)
+                (variable.qualifiers(), variable.name)
             }
             _ => return self.error(written.loc, "this cannot be a template"),
         };
@@ -148,9 +150,12 @@ impl<'a> Checker<'a> {
             .collect()
     }
 
-    fn specialize_record(&mut self, written: &'a ast::Template<'a>, record: &ast::Record, path: &ast::Path<'a>) {
+    fn specialize(&mut self, written: &'a ast::Template<'a>, path: &ast::Path<'a>) {
         match self.resolve(path) {
-            Some(Entity::Template(_)) if record.members.is_none() => {}
+            Some(Entity::Template(id)) if self.is_variable_template(id) == record_of(written).is_some() => {
+                self.redefinition(path.last.name, Some(self.templates.table[id].name.loc))
+            }
+            Some(Entity::Template(_)) if record_of(written).is_some_and(|record| record.members.is_none()) => {}
             Some(Entity::Template(id)) if written.params.is_empty() => {
                 if let Some(arguments) = self.complete_arguments(id, path.last.args.unwrap_or(&[]), written.loc) {
                     self.templates.explicit_specializations.entry((id, arguments)).or_insert(written);
@@ -240,7 +245,7 @@ impl<'a> Checker<'a> {
     pub(super) fn as_template(&self, entity: Entity<'a>) -> Entity<'a> {
         match entity {
             Entity::Type(Qualified { ty: Type::Record(record), .. }) => {
-                self.record_states[record].origin.map_or(entity, |(template, _)| Entity::Template(template))
+                self.record_states[record].template.map_or(entity, Entity::Template)
             }
             _ => entity,
         }
@@ -353,9 +358,12 @@ impl<'a> Checker<'a> {
                     this.templates.function_origins.insert(function, key.clone());
                     Some(Entity::Functions(this.slice(&[Overload::Function(function)]), &(&[] as &[_])))
                 }
-                other => {
-                    this.declaration(other);
-                    this.scopes.declared_here(name.symbol)
+                _ => {
+                    let (chosen, scope) = this.best_specialization(id, &key.1, loc)?;
+                    this.within(scope, |this| {
+                        this.declaration(chosen.decl);
+                        this.scopes.declared_here(name.symbol)
+                    })
                 }
             })
         })?;
@@ -378,13 +386,15 @@ impl<'a> Checker<'a> {
             spelt = format!("#{}", self.program.records.len());
         }
         let record = self.new_record(name, format!("{}<{spelt}>", self.qualified_name(name.symbol)));
-        self.record_states[record].origin = Some((id, self.slice(arguments)));
+        self.program.records[record].arguments = self.slice(arguments);
+        self.record_states[record].template = Some(id);
         Entity::Type(Type::Record(record).into())
     }
 
     /// Gives an instance the members of the specialisation that fits it best.
     pub(super) fn define_instance(&mut self, record: RecordId, loc: Loc) {
-        let Some((id, arguments)) = self.record_states[record].origin else { return };
+        let Some(id) = self.record_states[record].template else { return };
+        let arguments = self.program.records[record].arguments;
         // A mistake inside a struct is no failure of the substitution that named it.
         let trial = self.trial.take();
         self.instantiating(loc, |this| {
@@ -404,7 +414,7 @@ impl<'a> Checker<'a> {
 
     /// `template <typename T> T S<T>::get() { ... }`, for one instance of `S`.
     fn define_outside_member(&mut self, record: RecordId, written: &'a ast::Template<'a>, loc: Loc) -> Option<()> {
-        let (_, arguments) = self.record_states[record].origin?;
+        let arguments = self.program.records[record].arguments;
         let (members, given) =
             (self.record_states[record].scope, arguments.iter().copied().map(Some).collect::<Vec<_>>());
         if written.params.len() != given.len() {
@@ -456,7 +466,7 @@ impl<'a> Checker<'a> {
             if let Some((id, arguments)) = self.templates.function_origins.remove(&function) {
                 self.pending_bodies[function] = self.template_body(function, id, &arguments, loc);
             } else if let Some(record) = self.program.functions[function].owner
-                && let Some((id, _)) = self.record_states[record].origin
+                && let Some(id) = self.record_states[record].template
                 && self.program.functions[function].body.is_none()
                 && self.pending_bodies[function].is_none()
             {

@@ -231,7 +231,7 @@ impl<'a> Checker<'a> {
 
     fn object_template(&mut self, class: &ObjectClass, args: &[Argument], loc: Loc) -> Option<Type> {
         use Argument::{Type as Of, Value};
-        let mut object = Object { kind: class.kind, element: Type::Void.into(), constants: [0; 2] };
+        let mut object = Object::plain(class.kind);
         let is_multisampled = object.resource().is_some_and(|(kind, _)| kind.is_multisampled());
         match (class.params, args) {
             (Params::None, []) => {}

@@ -1,6 +1,6 @@
 //! Variables, typedefs and constant buffers.
 
-use hlslc_ir::{HandleFlags, HandleType, ResourceClass, ResourceKind};
+use hlslc_ir::{HandleFlags, ResourceClass};
 use hlslc_source::Loc;
 use hlslc_syntax::ast::{self, Modifiers, TypeKind};
 
@@ -8,7 +8,7 @@ use super::Checker;
 use super::scope::{Entity, ScopeKind};
 use crate::attributes::{AttributeKind, Attributes, Subject};
 use crate::tree::{Block, Expr, Register, Stmt, Storage, Uniform, Variable, VariableId};
-use crate::types::{Object, Qualified, Type};
+use crate::types::{Object, ObjectKind, Qualified, Type};
 
 impl<'a> Checker<'a> {
     pub(super) fn variables(&mut self, declaration: &'a ast::Declaration<'a>) {
@@ -35,15 +35,16 @@ impl<'a> Checker<'a> {
                 declarator.dimensions,
                 declarator.name.loc,
             );
-            if let Some(kind) = self.subobject_kind(ty.ty) {
-                self.subobject(kind, ty.ty, declarator);
-                continue;
-            }
+            let class = self.program.as_object(self.program.without_arrays(ty.ty)).map(|object| object.kind);
             match self.scopes.kind() {
+                _ if let Some(ObjectKind::Subobject(kind)) = class => self.subobject(kind, ty.ty, declarator),
+                _ if class == Some(ObjectKind::Effect) => {
+                    self.warn("effects-syntax", declarator.name.loc, "an effect's object is ignored")
+                }
                 ScopeKind::Record(record) if !self.scopes.is_local() && !ty.has(Modifiers::STATIC) => {
                     self.field(record, ty, declarator, attributes);
                 }
-                _ if !declarator.qualifiers.is_empty() => self.define_static_member(declarator),
+                _ if !declarator.qualifiers().is_empty() => self.define_static_member(declarator),
                 _ => {
                     let variable = self.variable(ty, declarator, attributes);
                     self.initialize(variable, declarator);
@@ -125,17 +126,10 @@ impl<'a> Checker<'a> {
         let name = declarator.name;
         let (storage, decorations) = (self.storage(ty, name.loc), self.decorations(attributes, declarator.annotations));
         let is_local = self.scopes.is_local();
-        let decorating =
-            [AttributeKind::VkExtDecorate, AttributeKind::VkExtDecorateId, AttributeKind::VkExtDecorateString];
-        if let Some(ignored) =
-            decorating.into_iter().find_map(|kind| attributes.get(kind)).filter(|_| storage != Storage::Uniform)
-        {
-            let message = format!("`{}` is not supported on this variable, and is ignored", ignored.kind.name());
-            self.warn("ignored-attributes", ignored.loc, message);
-        }
         let problem = match ty.ty {
             _ if name.symbol == hlslc_syntax::symbols::EMPTY => Some("a variable needs a name"),
             Type::Void => Some("a variable cannot be `void`"),
+            Type::Object(_) if self.is_heap(ty.ty) => Some("a descriptor heap's entry needs the type of a resource"),
             Type::String if is_local => Some("a string must be a global variable"),
             _ if is_local && decorations.semantic.is_some() => Some("a local variable has no semantic"),
             _ if is_local && decorations.register.is_some() => Some("a local variable has no register"),
@@ -163,6 +157,9 @@ impl<'a> Checker<'a> {
             decorations,
         });
         self.declare(name, Entity::Variable(variable));
+        if !attributes.0.is_empty() {
+            self.check_vulkan_attributes(variable);
+        }
         if is_local {
             self.body.statements.push(Stmt::Declare(variable));
         } else if storage == Storage::Uniform {
@@ -175,7 +172,8 @@ impl<'a> Checker<'a> {
         let Variable { ty, decorations, name, .. } = self.program.variables[id];
         if let Some(&object) = self.program.as_object(self.program.without_arrays(ty.ty)) {
             match object.resource() {
-                Some((kind, flags)) => self.check_register(decorations.register, class_of(kind, flags)),
+                Some((kind, flags)) => self.check_register(decorations.register, kind.class(flags)),
+                None if self.program.contents(ty.ty).objects == 0 => {}
                 None => self.error(name.loc, format!("`{}` cannot be a uniform global", self.describe(ty.ty))),
             }
         }
@@ -198,7 +196,7 @@ impl<'a> Checker<'a> {
 
     pub(super) fn is_writable(&self, object: &Object) -> bool {
         object.resource().is_some_and(|(_, flags)| flags.contains(HandleFlags::WRITABLE))
-            || matches!(object.kind, crate::types::ObjectKind::Node(flags) if flags.contains(hlslc_ir::NodeFlags::WRITABLE))
+            || matches!(object.kind, ObjectKind::Node(flags) if flags.contains(hlslc_ir::NodeFlags::WRITABLE))
     }
 
     fn initialize(&mut self, variable: VariableId, declarator: &'a ast::Declarator<'a>) {
@@ -233,7 +231,7 @@ impl<'a> Checker<'a> {
 
     /// `const float S::member = 1;`
     fn define_static_member(&mut self, declarator: &'a ast::Declarator<'a>) {
-        let Some(Some(scope)) = self.qualifying_scope(false, declarator.qualifiers) else { return };
+        let Some(Some(scope)) = self.qualifying_scope(false, declarator.qualifiers()) else { return };
         match self.find(Some(scope), declarator.name) {
             Some(Entity::Variable(variable)) => self.within(scope, |this| this.initialize(variable, declarator)),
             Some(other) => self.redefinition(declarator.name, self.place_of(other)),
@@ -261,8 +259,4 @@ impl<'a> Checker<'a> {
         self.declarations(buffer.members);
         self.block = outer;
     }
-}
-
-fn class_of(kind: ResourceKind, flags: HandleFlags) -> ResourceClass {
-    HandleType { kind, flags, element: hlslc_ir::Field::unnamed(hlslc_ir::Type::VOID), detail: 0 }.class()
 }

@@ -1,5 +1,6 @@
 //! `OpSource` and `OpLine`. They never change the code.
 
+use hlslc_ir::InlineSiteId;
 use hlslc_source::Loc;
 use spirv::{Op as Opcode, SourceLanguage};
 
@@ -10,11 +11,21 @@ use crate::DebugInfo;
 /// What is left of an instruction's 65535 words, in bytes.
 const LONGEST_PIECE: usize = 4 * 65530;
 
+/// A text in parts that each fit an instruction.
+pub fn pieces(mut rest: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let piece;
+        (piece, rest) = rest.split_at(rest.floor_char_boundary(LONGEST_PIECE));
+        Some(piece).filter(|piece| !piece.is_empty())
+    })
+}
+
 impl Emitter<'_> {
     pub fn describe_sources(&mut self) {
         let level = self.options.debug_info;
         let language = [SourceLanguage::HLSL as u32, 600 + 10 * u32::from(self.cx.target.model.0)];
         let file_count = match level {
+            _ if self.options.debug_scopes => 0,
             DebugInfo::None => 0,
             DebugInfo::File => 1,
             DebugInfo::Source | DebugInfo::Lines => usize::MAX,
@@ -25,13 +36,9 @@ impl Emitter<'_> {
                 self.w.sources.push(Opcode::Source, &[&language, &[name]]);
                 continue;
             }
-            let (first, mut rest) = file.text.split_at(file.text.floor_char_boundary(LONGEST_PIECE));
-            self.w.sources.push(Opcode::Source, &[&language, &[name], &text(first)]);
-            while !rest.is_empty() {
-                let piece;
-                (piece, rest) = rest.split_at(rest.floor_char_boundary(LONGEST_PIECE));
-                self.w.sources.push(Opcode::SourceContinued, &[&text(piece)]);
-            }
+            let mut pieces = pieces(&file.text);
+            self.w.sources.push(Opcode::Source, &[&language, &[name], &text(pieces.next().unwrap_or(""))]);
+            pieces.for_each(|piece| self.w.sources.push(Opcode::SourceContinued, &[&text(piece)]));
         }
         if self.w.sources.words.is_empty() {
             self.w.sources.push(Opcode::Source, &[&language]);
@@ -43,11 +50,13 @@ impl Emitter<'_> {
 
     /// Says where what is written next comes from.
     #[inline]
-    pub fn set_loc(&mut self, loc: Loc) {
+    pub fn set_loc(&mut self, loc: Loc, site: InlineSiteId) {
         if loc != Loc::NONE {
             self.loc = loc;
         }
-        if self.options.debug_info == DebugInfo::Lines {
+        if self.options.debug_scopes {
+            self.mark_scope(loc, site);
+        } else if self.options.debug_info == DebugInfo::Lines {
             self.mark_line(loc);
         }
     }

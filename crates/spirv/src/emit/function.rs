@@ -78,6 +78,9 @@ impl<'a> Emitter<'a> {
             self.body.labels[block.index()] = self.w.fresh();
         }
         self.signature(function);
+        if self.options.debug_scopes {
+            self.describe_function();
+        }
         let interlock = self.find_interlock();
         for &block in &structure.order {
             self.block(block, interlock);
@@ -183,7 +186,7 @@ impl<'a> Emitter<'a> {
         }
         for &value in &func[block].insts[phis.len()..] {
             if self.body.is_live[value.index()] && !self.is_written_on_demand(value) && !self.body.has_ended {
-                self.set_loc(func[value].loc);
+                self.set_loc(func[value].loc, func[value].inlined_at);
                 self.body.is_precise = func[value].flags.contains(InstFlags::PRECISE) || self.cx.target.ieee_strict;
                 self.body.slots[value.index()].id = self.instruction(value);
             }
@@ -252,7 +255,7 @@ impl<'a> Emitter<'a> {
 
     fn terminator(&mut self, block: Block) {
         let (func, data) = (self.func, &self.func[block]);
-        self.set_loc(data.loc);
+        self.set_loc(data.loc, data.inlined_at);
         for &successor in data.terminator.successors() {
             let phis = func.phis(successor);
             let Some(edge) =

@@ -58,17 +58,26 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn inline_decorations(&mut self, target: Id, decorations: &[SpirvDecoration]) {
+        self.decorate_part(target, None, decorations);
+    }
+
+    pub fn decorate_part(&mut self, target: Id, member: Option<u32>, decorations: &[SpirvDecoration]) {
         for decoration in decorations {
             let opcode = match decoration.operands.first() {
                 Some(SpirvOperand::Text(_)) => {
                     self.require_extension("SPV_GOOGLE_hlsl_functionality1", 4);
-                    Opcode::DecorateString
+                    if member.is_some() { Opcode::MemberDecorateString } else { Opcode::DecorateString }
+                }
+                Some(SpirvOperand::Constant(..)) if member.is_some() => {
+                    self.error("`vk::ext_decorate_id` is not supported on a member");
+                    continue;
                 }
                 Some(SpirvOperand::Constant(..)) => Opcode::DecorateId,
+                _ if member.is_some() => Opcode::MemberDecorate,
                 _ => Opcode::Decorate,
             };
             let operands = self.inline_operands(&decoration.operands);
-            self.w.decorations.push(opcode, &[&[target, decoration.number], &operands]);
+            self.w.decorations.push(opcode, &[&[target], member.as_slice(), &[decoration.number], &operands]);
         }
     }
 

@@ -19,6 +19,7 @@ mod reflection;
 mod resources;
 mod retyping;
 mod sampling;
+mod scopes;
 mod stage_ops;
 mod texels;
 mod types;
@@ -89,6 +90,7 @@ struct Emitter<'a> {
     function_ids: SecondaryMap<FuncId, Id>,
     needs: SecondaryMap<FuncId, function::Needs>,
     glsl: Option<Id>,
+    scopes: scopes::Declared<'a>,
     /// Vulkan's memory model, by a flag or because the source asks for its capability.
     has_memory_model: bool,
     /// NVIDIA's extension knows a payload by a location.
@@ -150,6 +152,7 @@ impl<'a> Emitter<'a> {
             function_ids: SecondaryMap::new(),
             needs: SecondaryMap::new(),
             glsl: None,
+            scopes: Default::default(),
             has_memory_model: options.vulkan_memory_model,
             ray_locations: FxHashMap::default(),
             func: &input.module.functions[structure.function],

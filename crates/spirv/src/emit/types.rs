@@ -183,6 +183,7 @@ impl Emitter<'_> {
             if !field.name.is_empty() {
                 self.w.names.push(Opcode::MemberName, &[&[id, member], &text(&field.name)]);
             }
+            self.decorate_part(id, Some(member), &field.decorations);
             if let Some((offset, rules)) = field.offset.zip(stored.rules) {
                 self.check_offset(field, offset, rules);
             }
@@ -190,7 +191,21 @@ impl Emitter<'_> {
                 self.place_member(id, member, offsets[index], stored.member(field));
             }
         }
+        if let Some((offsets, rules)) =
+            offsets.zip(stored.rules).filter(|_| record.fields.iter().any(|it| it.offset.is_some()))
+        {
+            self.check_overlaps(fields().map(|(index, field)| (offsets[index], field)).collect(), rules);
+        }
         id
+    }
+
+    fn check_overlaps(&mut self, mut placed: Vec<(u32, &Field)>, rules: Rules) {
+        placed.sort_by_key(|&(offset, _)| offset);
+        for &[(start, first), (next, second)] in placed.array_windows() {
+            if start.saturating_add(rules.field_layout(self.cx, first).size) > next {
+                self.error(format!("`{}` at offset {next} overlaps `{}`", second.name, first.name));
+            }
+        }
     }
 
     fn check_offset(&mut self, field: &Field, offset: u32, rules: Rules) {

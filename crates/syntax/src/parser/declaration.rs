@@ -1,4 +1,4 @@
-//! Declarations, with their attributes and annotations.
+//! Declarations.
 
 use hlslc_source::Loc;
 use smallvec::SmallVec;
@@ -9,36 +9,6 @@ use crate::token::TokenKind;
 use crate::{Version, symbols};
 
 impl<'a> Parser<'a, '_> {
-    #[inline]
-    pub(super) fn attributes(&mut self) -> Parsed<&'a [Attribute<'a>]> {
-        if self.at(TokenKind::LBracket) { self.attribute_lists() } else { Ok(&[]) }
-    }
-
-    fn attribute_lists(&mut self) -> Parsed<&'a [Attribute<'a>]> {
-        let mut attributes = SmallVec::<[Attribute; 2]>::new();
-        while self.eat(TokenKind::LBracket) {
-            let is_double = self.eat(TokenKind::LBracket);
-            loop {
-                let (mut namespace, mut name) = (None, self.identifier()?);
-                if self.eat(TokenKind::ColonColon) {
-                    (namespace, name) = (Some(name.symbol), self.identifier()?);
-                }
-                let mut args = SmallVec::new();
-                if self.at(TokenKind::LParen) {
-                    self.arguments(&mut args)?;
-                }
-                attributes.push(Attribute { namespace, name, args: self.slice(&args) });
-                if !self.eat(TokenKind::Comma) {
-                    break;
-                }
-            }
-            for _ in 0..=usize::from(is_double) {
-                self.expect(TokenKind::RBracket)?;
-            }
-        }
-        Ok(self.slice(&attributes))
-    }
-
     /// `None` for what declares nothing.
     pub(super) fn declaration(&mut self, attributes: &'a [Attribute<'a>]) -> Parsed<Option<Decl<'a>>> {
         let token = self.peek();
@@ -82,14 +52,6 @@ impl<'a> Parser<'a, '_> {
         self.type_name(modifiers)
     }
 
-    fn more_attributes(&mut self, attributes: &mut &'a [Attribute<'a>]) -> Parsed<()> {
-        if self.at(TokenKind::LBracket) {
-            let more = self.attribute_lists()?;
-            *attributes = self.slice(&[*attributes, more].concat());
-        }
-        Ok(())
-    }
-
     fn variables_or_function(&mut self, mut attributes: &'a [Attribute<'a>]) -> Parsed<Decl<'a>> {
         let ty = self.attributed_type(&mut attributes)?;
         let kind = if ty.modifiers.contains(Modifiers::TYPEDEF) { NameKind::TYPE } else { NameKind::VALUE };
@@ -97,14 +59,14 @@ impl<'a> Parser<'a, '_> {
         let mut has_more = !self.at(TokenKind::Semicolon);
         while has_more {
             let declarator = if self.at(TokenKind::Colon) {
-                self.declarator(self.no_name(), &[], &mut attributes)?
+                self.declarator(self.no_name(), None, &mut attributes)?
             } else {
                 let path = self.path(false)?;
                 if self.at(TokenKind::LParen) && declarators.is_empty() {
                     return self.function(attributes, ty, path);
                 }
-                self.kinds.declare(path.last.name.symbol, kind);
-                self.declarator(path.last.name, path.qualifiers, &mut attributes)?
+                self.kinds.declare_variable(path.last.name.symbol, kind);
+                self.declarator(path.last.name, path.as_symbol().is_none().then(|| self.alloc(path)), &mut attributes)?
             };
             declarators.push(declarator);
             has_more = self.eat(TokenKind::Comma);
@@ -121,7 +83,7 @@ impl<'a> Parser<'a, '_> {
     fn declarator(
         &mut self,
         name: Name,
-        qualifiers: &'a [Segment<'a>],
+        path: Option<&'a Path<'a>>,
         attributes: &mut &'a [Attribute<'a>],
     ) -> Parsed<Declarator<'a>> {
         let dimensions = self.dimensions()?;
@@ -145,7 +107,7 @@ impl<'a> Parser<'a, '_> {
             let value = self.initializer()?;
             initializer = Some(self.alloc(value));
         }
-        Ok(Declarator { name, qualifiers, dimensions, annotations, initializer })
+        Ok(Declarator { name, path, dimensions, annotations, initializer })
     }
 
     fn ignore_effect(&mut self, loc: Loc) -> Parsed<()> {
@@ -161,7 +123,7 @@ impl<'a> Parser<'a, '_> {
         let ty = self.attributed_type(&mut attributes)?;
         let name = self.optional_identifier().unwrap_or(self.no_name());
         self.kinds.declare(name.symbol, NameKind::VALUE);
-        let declarator = self.declarator(name, &[], &mut attributes)?;
+        let declarator = self.declarator(name, None, &mut attributes)?;
         Ok(Declaration { attributes, ty, declarators: self.slice(&[declarator]) })
     }
 
@@ -207,105 +169,6 @@ impl<'a> Parser<'a, '_> {
             is_const,
             body,
         })
-    }
-
-    fn annotations(&mut self) -> Parsed<&'a [Annotation<'a>]> {
-        let mut annotations = SmallVec::<[Annotation; 2]>::new();
-        while self.eat(TokenKind::Colon) {
-            let token = self.peek();
-            annotations.push(match token.symbol {
-                symbols::REGISTER => Annotation::Register(self.register()?),
-                symbols::PACKOFFSET => Annotation::PackOffset(self.pack_offset()?, token.loc),
-                _ if token.kind == TokenKind::Name
-                    && self.ahead(1).kind == TokenKind::LParen
-                    && token.symbol != symbols::SIZEOF =>
-                {
-                    self.payload_access()?
-                }
-                _ if Self::is_identifier(token) && self.at_semantic_end() => Annotation::Semantic(self.identifier()?),
-                _ => {
-                    let width = self.conditional()?;
-                    Annotation::BitWidth(self.alloc(width))
-                }
-            });
-        }
-        Ok(self.slice(&annotations))
-    }
-
-    fn at_semantic_end(&self) -> bool {
-        use TokenKind::{Colon, Comma, End, Eq, LBrace, Less, Name, RBrace, RParen, Semicolon};
-        matches!(self.ahead(1).kind, Semicolon | Comma | RParen | LBrace | RBrace | Colon | Eq | Less | Name | End)
-    }
-
-    fn payload_access(&mut self) -> Parsed<Annotation<'a>> {
-        let (access, mut stages) = (self.identifier()?, Vec::new());
-        self.expect(TokenKind::LParen)?;
-        while let Some(stage) = self.optional_identifier() {
-            stages.push(stage);
-            self.eat(TokenKind::Comma);
-        }
-        self.expect(TokenKind::RParen)?;
-        Ok(Annotation::PayloadAccess(access, self.slice(&stages)))
-    }
-
-    /// `register([profile,] t0[[n]] [, space1])`
-    fn register(&mut self) -> Parsed<Register> {
-        let mut register = Register { profile: None, slot: None, space: None, loc: self.advance().loc };
-        self.expect(TokenKind::LParen)?;
-        loop {
-            let name = self.identifier()?;
-            let text = &self.names[name.symbol];
-            let is_first = register.slot.is_none() && register.space.is_none();
-            if let Some(Ok(space)) = text.strip_prefix("space").map(str::parse).filter(|_| register.space.is_none()) {
-                register.space = Some(space);
-            } else if let Some(Ok(number)) = text
-                .get(1..)
-                .map(|digits| if digits.is_empty() { Ok(0) } else { digits.parse::<u32>() })
-                .filter(|_| is_first)
-            {
-                let letter = char::from(text.as_bytes()[0].to_ascii_lowercase());
-                register.slot = Some((letter, number.saturating_add(self.register_offset()?)));
-            } else if is_first && register.profile.is_none() && text.get(1..2) == Some("s") && self.at(TokenKind::Comma)
-            {
-                register.profile = Some(name.symbol);
-            } else {
-                return Err(
-                    self.fail(name.loc, format!("expected a register such as `t0`, or `space0`, found `{text}`"))
-                );
-            }
-            if !self.eat(TokenKind::Comma) {
-                return self.expect(TokenKind::RParen).map(|()| register);
-            }
-        }
-    }
-
-    fn register_offset(&mut self) -> Parsed<u32> {
-        match self.dimensions()? {
-            [] => Ok(0),
-            [Some(Expr { kind: ExprKind::Int { value, .. }, .. })] => Ok(u32::try_from(*value).unwrap_or(u32::MAX)),
-            _ => Err(self.fail(self.peek().loc, "a register's offset must be one number")),
-        }
-    }
-
-    /// `packoffset(c1.y)`
-    fn pack_offset(&mut self) -> Parsed<u32> {
-        self.advance();
-        self.expect(TokenKind::LParen)?;
-        let register = self.identifier()?;
-        let row = match self.names[register.symbol].strip_prefix(['c', 'C']) {
-            Some("") => Some(0),
-            digits => digits.and_then(|digits| digits.parse::<u16>().ok()),
-        };
-        let mut lane = Some(0);
-        if self.eat(TokenKind::Dot) {
-            let letter = self.identifier()?.symbol;
-            lane = ["x", "y", "z", "w", "r", "g", "b", "a"].iter().position(|&lane| lane == &self.names[letter]);
-        }
-        let Some((row, lane)) = row.zip(lane) else {
-            return Err(self.fail(register.loc, "expected an offset such as `c2` or `c2.y`"));
-        };
-        self.expect(TokenKind::RParen)?;
-        Ok(16 * u32::from(row) + 4 * (lane as u32 % 4))
     }
 
     fn members(&mut self) -> Parsed<&'a [Decl<'a>]> {
@@ -390,7 +253,12 @@ impl<'a> Parser<'a, '_> {
     fn announce_template(&mut self) {
         let is_record = matches!(self.peek().symbol, symbols::STRUCT | symbols::CLASS);
         let rest = &self.tokens[self.position..];
-        let stop = |kind| matches!(kind, TokenKind::LParen | TokenKind::LBrace | TokenKind::Semicolon | TokenKind::End);
+        let stop = |kind| {
+            matches!(
+                kind,
+                TokenKind::LParen | TokenKind::LBrace | TokenKind::Eq | TokenKind::Semicolon | TokenKind::End
+            )
+        };
         let found = rest.windows(2).find(|pair| is_record || stop(pair[1].kind));
         match found {
             Some([_, name]) if is_record => self.kinds.declare(name.symbol, NameKind::TYPE | NameKind::TEMPLATE),

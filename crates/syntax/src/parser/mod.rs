@@ -3,6 +3,7 @@
 //! After an error the parser skips to the end of the statement or declaration, and goes on.
 
 mod declaration;
+mod decoration;
 mod expression;
 mod literal;
 mod names;

@@ -57,6 +57,15 @@ impl NameKinds {
         meanings.anywhere |= kind;
     }
 
+    /// A variable template has just been announced, and stays one in its own initialiser.
+    pub fn declare_variable(&mut self, symbol: Symbol, kind: NameKind) {
+        let is_announced = self.shadowed.last().is_some_and(|&(last, _)| last == symbol)
+            && self.meanings[symbol.index()].innermost.contains(NameKind::TEMPLATE);
+        if !is_announced {
+            self.declare(symbol, kind);
+        }
+    }
+
     /// A function does not hide the templates that it overloads.
     pub fn declare_function(&mut self, symbol: Symbol) {
         if self.meanings.get(symbol.index()).is_some_and(|meanings| !meanings.innermost.contains(NameKind::TEMPLATE)) {

@@ -1,0 +1,13 @@
+// hlslc run --dump ../run/ints.yaml
+RWStructuredBuffer<int> Out : register(u[1 - 1]);
+
+enum Flags { A = 1, B = 4 };
+enum Wide { First, Last = 0xFFFFFFFF };
+
+[numthreads(1, 1, 1)]
+void main() {
+    Flags both = A | B;
+    Out[0] = both;
+    Out[1] = Last > First;
+    Out[2] = (int64_t)Last >> 28;
+}
