@@ -12,8 +12,6 @@ pub trait Build {
     fn fmul(&mut self, a: Value, b: Value) -> Value;
     fn fdiv(&mut self, a: Value, b: Value) -> Value;
     fn fneg(&mut self, value: Value) -> Value;
-    /// `a op number`, in the type of `a`.
-    fn with_constant(&mut self, op: BinaryOp, a: Value, number: u64) -> Value;
     /// `index * scale + base` in `i32`, without the steps that change nothing.
     fn scale_and_add(&mut self, index: Value, scale: u32, base: Value) -> Value;
     fn is_nonzero(&mut self, value: Value) -> Value;
@@ -60,18 +58,13 @@ impl Build for Builder<'_> {
         self.emit(Op::FNeg, self.type_of(value), &[value])
     }
 
-    fn with_constant(&mut self, op: BinaryOp, a: Value, number: u64) -> Value {
-        let number = self.cx.int(self.type_of(a), number);
-        self.binary(op, a, number)
-    }
-
     fn scale_and_add(&mut self, index: Value, scale: u32, base: Value) -> Value {
         let index = self.resize(index, Type::I32);
         let scaled = match self.cx.as_u32(index) {
             Some(index) => self.u32(index.wrapping_mul(scale)),
             None if scale == 1 => index,
-            None if scale.is_power_of_two() => self.with_constant(BinaryOp::Shl, index, scale.ilog2().into()),
-            None => self.with_constant(BinaryOp::Mul, index, scale.into()),
+            None if scale.is_power_of_two() => self.with_int(BinaryOp::Shl, index, scale.ilog2().into()),
+            None => self.with_int(BinaryOp::Mul, index, scale.into()),
         };
         match (self.cx.as_u32(scaled), self.cx.as_u32(base)) {
             (Some(a), Some(b)) => self.u32(a.wrapping_add(b)),
@@ -89,8 +82,7 @@ impl Build for Builder<'_> {
         {
             return inst.args[0];
         }
-        let zero = self.cx.zero(self.type_of(value));
-        self.compare(Predicate::Ne, value, zero)
+        self.compare_with(Predicate::Ne, value, 0)
     }
 
     fn resize(&mut self, value: Value, scalar: Type) -> Value {

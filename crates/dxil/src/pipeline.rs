@@ -1,7 +1,7 @@
 //! The order of the passes, and what they hand on besides the IR.
 
 use cranelift_entity::SecondaryMap;
-use hlslc_ir::{Context, EntryPoint, FuncId, Function, Linkage, Module, Terminator, Value};
+use hlslc_ir::{Context, FuncId, Function, Linkage, Module, Terminator, Value};
 use hlslc_opt::Effort;
 use hlslc_source::Diagnostics;
 use rustc_hash::FxHashMap;
@@ -118,17 +118,11 @@ pub fn defined_functions(module: &Module) -> Vec<FuncId> {
     module.functions.iter().filter(|(_, func)| is_defined(func)).map(|(id, _)| id).collect()
 }
 
-/// An entry point's own function, and its patch constant function if it has one.
-pub fn functions_of(entry: &EntryPoint) -> impl Iterator<Item = FuncId> {
-    let hull = entry.tessellation.as_ref().and_then(|tessellation| tessellation.hull.as_ref());
-    std::iter::once(entry.function).chain(hull.map(|hull| hull.patch_constant_function))
-}
-
 /// The position of the first entry point that each function is or belongs to.
 pub fn entries_by_function(module: &Module) -> SecondaryMap<FuncId, Option<usize>> {
     let mut entries = SecondaryMap::new();
     for (position, entry) in module.entry_points.iter().enumerate().rev() {
-        functions_of(entry).for_each(|id| entries[id] = Some(position));
+        entry.functions().for_each(|id| entries[id] = Some(position));
     }
     entries
 }

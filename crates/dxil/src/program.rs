@@ -11,8 +11,8 @@ use crate::abi::size_of;
 use crate::bindings::{Bindings, has_texels, texel_lanes};
 use crate::flags::{Flags, model_of, stages_of};
 use crate::ops::{Declarations, DxOp, Stages, as_dx_op};
-use crate::passes::op_lower::{Handle, pointee_type};
-use crate::pipeline::{Backend, defined_functions, entries_by_function, functions_of};
+use crate::passes::op_lower::Handle;
+use crate::pipeline::{Backend, defined_functions, entries_by_function};
 use crate::signature::view_id::{DependencyTable, dependency_tables};
 use crate::signature::{Interface, element_access};
 use crate::symbols::symbol_type;
@@ -85,7 +85,7 @@ impl<'a> Program<'a> {
         let dependencies = match (&module.entry_points[..], cx.target.stage) {
             (_, Stage::Library) => Vec::new(),
             (entries, stage) => {
-                let code: Vec<&Function> = functions_of(&entries[0]).map(|id| &module.functions[id]).collect();
+                let code: Vec<&Function> = entries[0].functions().map(|id| &module.functions[id]).collect();
                 dependency_tables(cx, &code, stage, &interfaces[0], flags.contains(Flags::VIEW_ID))
             }
         };
@@ -246,7 +246,7 @@ impl Survey<'_> {
         code.stages.0 &= stages_of(cx, op, operands).0;
         code.model = code.model.max(model_of(cx, op, operands, self.options));
         if op == DispatchMesh {
-            code.dispatched_payload = pointee_type(cx, func, operands[3]).map_or(0, |ty| size_of(cx, ty));
+            code.dispatched_payload = func.pointee_type(cx, operands[3]).map_or(0, |ty| size_of(cx, ty));
         }
         let counts_as_use =
             !matches!(op, LoadOutputControlPoint | EvalSnapped | EvalSampleIndex | EvalCentroid | AttributeAtVertex);

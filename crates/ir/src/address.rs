@@ -11,6 +11,13 @@ pub struct Step {
     pub index: Value,
 }
 
+impl Step {
+    /// The type of the part that it leads to.
+    pub fn part_type(self, cx: &Context) -> Type {
+        cx.types.part(self.container, cx.as_u32(self.index).unwrap_or(0))
+    }
+}
+
 /// A variable, a parameter or a resource's element, and the path into it.
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub struct Address {
@@ -40,6 +47,17 @@ impl Function {
             root = self.resolve(inst.args[0]);
         }
         root
+    }
+
+    /// The type of the variable or the element of a resource, or the part of either, that `pointer` points to.
+    pub fn pointee_type(&self, cx: &Context, pointer: Value) -> Option<Type> {
+        let Some(inst) = self.inst(pointer) else { return Some(cx.globals[cx.as_global(pointer)?].field.ty) };
+        match inst.op {
+            Op::Alloca(ty) => Some(ty),
+            Op::Param(index) => Some(self.params[index as usize].field.ty),
+            Op::Element(container) => Some(Step { container, index: inst.args[1] }.part_type(cx)),
+            _ => self.pointee_resource(cx, pointer).map(|(_, handle)| handle.element.ty),
+        }
     }
 
     /// The handle, and its type, of the resource that `pointer` points into.

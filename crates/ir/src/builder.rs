@@ -102,9 +102,20 @@ impl<'a> Builder<'a> {
         self.emit(Op::Binary(op), self.type_of(a), &[a, b])
     }
 
+    /// `value op bits`, in each lane.
+    pub fn with_int(&mut self, op: BinaryOp, value: Value, bits: u64) -> Value {
+        let constant = self.cx.int(self.type_of(value), bits);
+        self.binary(op, value, constant)
+    }
+
+    /// `value op number`, in each lane.
+    pub fn with_float(&mut self, op: BinaryOp, value: Value, number: f64) -> Value {
+        let constant = self.cx.float(self.type_of(value), number);
+        self.binary(op, value, constant)
+    }
+
     pub fn not(&mut self, value: Value) -> Value {
-        let ones = self.cx.int(self.type_of(value), u64::MAX);
-        self.binary(BinaryOp::Xor, value, ones)
+        self.with_int(BinaryOp::Xor, value, u64::MAX)
     }
 
     pub fn compare(&mut self, predicate: Predicate, a: Value, b: Value) -> Value {
@@ -112,11 +123,23 @@ impl<'a> Builder<'a> {
         self.emit(Op::Compare(predicate), ty, &[a, b])
     }
 
+    /// Compares each lane with the number that has these bits.
+    pub fn compare_with(&mut self, predicate: Predicate, value: Value, bits: u64) -> Value {
+        let constant = self.cx.int(self.type_of(value), bits);
+        self.compare(predicate, value, constant)
+    }
+
     /// `scalar` is the type of the result's lanes.
     pub fn cast(&mut self, op: CastOp, value: Value, scalar: Type) -> Value {
         let from = self.type_of(value);
         let to = self.cx.types.with_scalar(from, scalar);
         if from == to { value } else { self.emit(Op::Cast(op), to, &[value]) }
+    }
+
+    /// Integers to the width of `scalar`: by `extension` if that is greater.
+    pub fn resize_int(&mut self, value: Value, scalar: Type, extension: CastOp) -> Value {
+        let is_wider = self.cx.types.bits(scalar) > self.cx.types.bits(self.type_of(value));
+        self.cast(if is_wider { extension } else { CastOp::Trunc }, value, scalar)
     }
 
     pub fn select(&mut self, condition: Value, a: Value, b: Value) -> Value {

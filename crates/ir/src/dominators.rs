@@ -73,17 +73,6 @@ impl Dominators {
         self.order[meet(&self.parent, self.position[a.index()], self.position[b.index()]) as usize]
     }
 
-    /// The blocks that `block` immediately dominates, given [`Self::preorder`], in reverse postorder.
-    pub fn children<'a>(&'a self, preorder: &'a [Block], block: Block) -> impl Iterator<Item = Block> + 'a {
-        let node = self.position[block.index()] as usize;
-        let (mut next, end) = (self.start[node] + 1, self.start[node] + self.size[node]);
-        std::iter::from_fn(move || {
-            let child = (next < end).then(|| preorder[next as usize])?;
-            next += self.size[self.position[child.index()] as usize];
-            Some(child)
-        })
-    }
-
     /// Each block, followed by all that it dominates. Siblings come in reverse postorder.
     pub fn preorder(&self) -> Vec<Block> {
         let mut preorder = self.order.clone();

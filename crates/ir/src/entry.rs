@@ -49,6 +49,15 @@ impl EntryPoint {
             node: None,
         }
     }
+
+    pub fn hull(&self) -> Option<&Hull> {
+        self.tessellation.as_ref()?.hull.as_ref()
+    }
+
+    /// Its own function, and its patch constant function if it has one.
+    pub fn functions(&self) -> impl Iterator<Item = FuncId> + Clone + use<> {
+        std::iter::once(self.function).chain(self.hull().map(|hull| hull.patch_constant_function))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]

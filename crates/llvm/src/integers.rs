@@ -8,12 +8,6 @@ pub fn integer_type(b: &mut Builder, bits: u32) -> Type {
     b.cx.types.intern(TypeData::Int(bits as u16))
 }
 
-/// `value op number`, in each lane.
-pub fn with_constant(b: &mut Builder, op: BinaryOp, value: Value, number: u64) -> Value {
-    let number = b.cx.int(b.type_of(value), number);
-    b.binary(op, value, number)
-}
-
 pub fn gcd(a: u32, b: u32) -> u32 {
     if b == 0 { a } else { gcd(b, a % b) }
 }
@@ -29,23 +23,17 @@ pub fn spare_bits(b: &Builder, value: Value, bits: u32) -> u32 {
 }
 
 pub fn mask(b: &mut Builder, value: Value, bits: u32) -> Value {
-    if spare_bits(b, value, bits) == 0 { value } else { with_constant(b, BinaryOp::And, value, low_bits(bits)) }
+    if spare_bits(b, value, bits) == 0 { value } else { b.with_int(BinaryOp::And, value, low_bits(bits)) }
 }
 
 pub fn sign_extend(b: &mut Builder, value: Value, bits: u32) -> Value {
     match spare_bits(b, value, bits).into() {
         0 => value,
         spare => {
-            let high = with_constant(b, BinaryOp::Shl, value, spare);
-            with_constant(b, BinaryOp::AShr, high, spare)
+            let high = b.with_int(BinaryOp::Shl, value, spare);
+            b.with_int(BinaryOp::AShr, high, spare)
         }
     }
-}
-
-/// `extension` is used if `scalar` is the wider.
-pub fn resize(b: &mut Builder, value: Value, scalar: Type, extension: CastOp) -> Value {
-    let is_wider = b.cx.types.bits(scalar) > b.cx.types.bits(b.type_of(value));
-    b.cast(if is_wider { extension } else { CastOp::Trunc }, value, scalar)
 }
 
 /// A number's bits, as an integer of its own width.
@@ -57,7 +45,7 @@ pub fn to_bits(b: &mut Builder, value: Value) -> Value {
 /// The number whose bits are the low `bits` of an integer.
 pub fn from_bits(b: &mut Builder, value: Value, scalar: Type, bits: u32) -> Value {
     let integer = integer_type(b, b.cx.types.bits(scalar));
-    let resized = resize(b, value, integer, CastOp::ZExt);
+    let resized = b.resize_int(value, integer, CastOp::ZExt);
     let masked = mask(b, resized, bits);
     b.cast(CastOp::Bitcast, masked, scalar)
 }
@@ -65,9 +53,9 @@ pub fn from_bits(b: &mut Builder, value: Value, scalar: Type, bits: u32) -> Valu
 /// `count` bits of the number `value`, from bit `from`, moved to bit `to` of an `integer`.
 pub fn move_bits(b: &mut Builder, value: Value, from: u32, count: u32, integer: Type, to: u32) -> Value {
     let whole = to_bits(b, value);
-    let shifted = with_constant(b, BinaryOp::LShr, whole, from.into());
+    let shifted = b.with_int(BinaryOp::LShr, whole, from.into());
     let field = from_bits(b, shifted, integer, count);
-    with_constant(b, BinaryOp::Shl, field, to.into())
+    b.with_int(BinaryOp::Shl, field, to.into())
 }
 
 /// Deals the bits of `lanes`, each `from` wide, into lanes of type `scalar`, each `to` wide.

@@ -116,7 +116,7 @@ impl<'a> Copier<'a> {
     }
 
     /// The block that stands for `to`, whose phis gain the operands of the edge.
-    pub fn follow_edge(&mut self, b: &mut Builder, from: Block, to: Block) -> Block {
+    fn follow_edge(&mut self, b: &mut Builder, from: Block, to: Block) -> Block {
         let phis = self.source.phis(to);
         let target = *self.targets[to.index()].get_or_insert_with(|| {
             let target = self.spare.pop().unwrap_or_else(|| b.func.add_block());

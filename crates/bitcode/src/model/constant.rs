@@ -109,22 +109,4 @@ impl Module {
             _ => None,
         }
     }
-
-    /// The bits of each element of a constant array or vector of scalars, however it is stored. `undef` reads as zero.
-    pub fn as_scalars(&self, value: Value) -> Option<Vec<u64>> {
-        const LONGEST_IMPLIED: u64 = 1 << 24;
-        let Value::Const(id) = value else { return None };
-        let len = match self[self[id].ty] {
-            Type::Array { len, .. } => len,
-            Type::Vector { len, .. } => len.into(),
-            Type::Struct { ref fields, .. } => fields.len() as u64,
-            _ => return None,
-        };
-        match &self[id].kind {
-            ConstantKind::Data(bits) => Some(bits.to_vec()),
-            ConstantKind::Aggregate(members) => Some(members.iter().map(|&m| self.as_scalar(m).unwrap_or(0)).collect()),
-            ConstantKind::Zero | ConstantKind::Undef if len <= LONGEST_IMPLIED => Some(vec![0; len as usize]),
-            _ => None,
-        }
-    }
 }

@@ -164,13 +164,6 @@ impl Module {
 }
 
 impl<'a> MdView<'a> {
-    pub fn debug_kind(self) -> Option<DebugKind> {
-        match *self.get()? {
-            Metadata::Debug { kind, .. } => Some(kind),
-            _ => None,
-        }
-    }
-
     fn debug_word(self, name: &str, is_reference: bool) -> Option<u64> {
         let Metadata::Debug { kind, fields, .. } = self.get()? else { return None };
         let index = kind.field_index(name)?;

@@ -66,10 +66,7 @@ impl Flags {
     /// On float arithmetic and comparisons.
     pub const FAST: Flags = Flags(31);
     /// On `add`, `sub`, `mul` and `shl`.
-    pub const NUW: Flags = Flags(1);
     pub const NSW: Flags = Flags(2);
-    /// On divisions and right shifts.
-    pub const EXACT: Flags = Flags(1);
 }
 
 coded!(

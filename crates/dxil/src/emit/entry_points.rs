@@ -75,7 +75,7 @@ impl Emitter<'_> {
 
     fn stage_properties(&mut self, entry: &EntryPoint, properties: &mut Properties) {
         let [payload, attributes] = self.program.payload_bytes(entry);
-        let hull = entry.tessellation.as_ref().and_then(|tessellation| tessellation.hull.as_ref());
+        let hull = entry.hull();
         let patch_function = hull.and_then(|hull| self.function_node(hull.patch_constant_function));
         let m = &mut self.module;
         let threads = m.md_i32s(&entry.threads.unwrap_or([1; 3]));

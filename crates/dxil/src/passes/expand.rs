@@ -20,12 +20,12 @@ fn scalar_math(b: &mut Builder, intrinsic: Intrinsic, ty: Type, args: &[Value]) 
         (Precise | NonUniform, &[x]) => x,
         (Atan2, &[y, x]) => atan2(b, y, x),
         (Exp, &[x]) => {
-            let exponent = scale(b, x, LOG2_E);
+            let exponent = b.with_float(BinaryOp::FMul, x, LOG2_E);
             b.math(Exp2, &[exponent])
         }
         (Log, &[x]) => {
             let log = b.math(Log2, &[x]);
-            scale(b, log, LN_2)
+            b.with_float(BinaryOp::FMul, log, LN_2)
         }
         (Pow, &[x, y]) if y == b.float_like(y, 2.0) => b.fmul(x, x),
         (Pow, &[x, y]) => {
@@ -33,8 +33,8 @@ fn scalar_math(b: &mut Builder, intrinsic: Intrinsic, ty: Type, args: &[Value]) 
             let exponent = b.fmul(log, y);
             b.math(Exp2, &[exponent])
         }
-        (Degrees, &[x]) => scale(b, x, 180.0 / PI),
-        (Radians, &[x]) => scale(b, x, PI / 180.0),
+        (Degrees, &[x]) => b.with_float(BinaryOp::FMul, x, 180.0 / PI),
+        (Radians, &[x]) => b.with_float(BinaryOp::FMul, x, PI / 180.0),
         (FClamp, &[x, low, high]) => clamp(b, [FMax, FMin], x, low, high),
         (SClamp, &[x, low, high]) => clamp(b, [SMax, SMin], x, low, high),
         (UClamp, &[x, low, high]) => clamp(b, [UMax, UMin], x, low, high),
@@ -114,7 +114,7 @@ fn geometry(b: &mut Builder, intrinsic: Intrinsic, ty: Type, args: &[Value]) -> 
         }
         (Reflect, &[incident, normal]) => {
             let cosine = dot(b, incident, normal);
-            let twice = scale(b, cosine, 2.0);
+            let twice = b.with_float(BinaryOp::FMul, cosine, 2.0);
             let bounce = times_scalar(b, normal, twice);
             b.fsub(incident, bounce)
         }
@@ -136,11 +136,6 @@ fn geometry(b: &mut Builder, intrinsic: Intrinsic, ty: Type, args: &[Value]) -> 
         }
         _ => return None,
     })
-}
-
-fn scale(b: &mut Builder, x: Value, factor: f64) -> Value {
-    let factor = b.float_like(x, factor);
-    b.fmul(x, factor)
 }
 
 fn times_scalar(b: &mut Builder, vector: Value, scalar: Value) -> Value {
@@ -191,7 +186,7 @@ fn smooth_step(b: &mut Builder, low: Value, high: Value, x: Value) -> Value {
     let (span, offset) = (b.fsub(high, low), b.fsub(x, low));
     let ratio = b.fdiv(offset, span);
     let t = b.math(Saturate, &[ratio]);
-    let (three, twice) = (b.float_like(t, 3.0), scale(b, t, 2.0));
+    let (three, twice) = (b.float_like(t, 3.0), b.with_float(BinaryOp::FMul, t, 2.0));
     let (square, rest) = (b.fmul(t, t), b.fsub(three, twice));
     b.fmul(square, rest)
 }
@@ -209,15 +204,14 @@ fn classify(b: &mut Builder, test: Intrinsic, ty: Type, x: Value) -> Option<Valu
     };
     let smallest: u64 = 1 << mantissa_bits;
     let bits = b.cast(CastOp::Bitcast, x, word);
-    let size = b.with_constant(BinaryOp::And, bits, infinity | (smallest - 1));
+    let size = b.with_int(BinaryOp::And, bits, infinity | (smallest - 1));
     let (predicate, size, limit) = match test {
         IsNan => (Predicate::Ugt, size, infinity),
         IsInf => (Predicate::Eq, size, infinity),
         IsFinite => (Predicate::Ult, size, infinity),
-        _ => (Predicate::Ult, b.with_constant(BinaryOp::Sub, size, smallest), infinity - smallest),
+        _ => (Predicate::Ult, b.with_int(BinaryOp::Sub, size, smallest), infinity - smallest),
     };
-    let limit = b.cx.int(b.type_of(size), limit);
-    Some(b.compare(predicate, size, limit))
+    Some(b.compare_with(predicate, size, limit))
 }
 
 fn reduce(b: &mut Builder, op: BinaryOp, vector: Value) -> Value {

@@ -267,7 +267,7 @@ fn locate(b: &Builder, pointer: Value) -> Option<(Root, Path)> {
 }
 
 fn pointee(cx: &Context, root: Root, path: &[Step]) -> Type {
-    path.last().map_or(root.ty, |step| cx.types.part(step.container, cx.as_u32(step.index).unwrap_or(0)))
+    path.last().map_or(root.ty, |step| step.part_type(cx))
 }
 
 /// In LLVM text an address is also that of the first part. Follows first parts down to the shape of `wanted`.
@@ -352,7 +352,7 @@ fn pointer_into_whole(b: &mut Builder, mut pointer: Value, mut ty: Type, mut row
             Some(column) if !row_major => {
                 let position = b.scale_and_add(column, rows, index);
                 for op in [BinaryOp::UDiv, BinaryOp::URem] {
-                    let index = b.with_constant(op, position, columns.into());
+                    let index = b.with_int(op, position, columns.into());
                     enter(b, index);
                 }
             }

@@ -176,8 +176,7 @@ impl Scalarizer {
 }
 
 fn replace_if_at(b: &mut Builder, index: Value, at: usize, place: &mut [Value], candidate: &[Value]) {
-    let at = b.cx.int(b.type_of(index), at as u64);
-    let is_here = b.compare(Predicate::Eq, index, at);
+    let is_here = b.compare_with(Predicate::Eq, index, at as u64);
     for (old, &new) in place.iter_mut().zip(candidate) {
         *old = b.select(is_here, new, *old);
     }
@@ -191,11 +190,11 @@ fn regroup_bits(b: &mut Builder, sources: &[Value], scalar: Type, count: usize) 
     let lane = |lane: usize| {
         let first_bit = lane as u32 * to;
         let lowest = words[(first_bit / from) as usize];
-        let lowest = b.with_constant(BinaryOp::LShr, lowest, (first_bit % from).into());
+        let lowest = b.with_int(BinaryOp::LShr, lowest, (first_bit % from).into());
         let mut word = b.cast(if from < to { CastOp::ZExt } else { CastOp::Trunc }, lowest, to_word);
         for piece in 1..to / from {
             let wide = b.cast(CastOp::ZExt, words[(first_bit / from + piece) as usize], to_word);
-            let raised = b.with_constant(BinaryOp::Shl, wide, (piece * from).into());
+            let raised = b.with_int(BinaryOp::Shl, wide, (piece * from).into());
             word = b.binary(BinaryOp::Or, word, raised);
         }
         b.cast(CastOp::Bitcast, word, scalar)

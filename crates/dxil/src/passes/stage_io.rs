@@ -9,7 +9,7 @@ use hlslc_source::Diagnostics;
 use super::unused::remove_leftovers;
 use crate::build::Build;
 use crate::ops::{Declarations, DxOp};
-use crate::pipeline::{Backend, functions_of};
+use crate::pipeline::Backend;
 use crate::signature::{Access, Interface, Point, Role};
 
 pub fn lower_stage_variables(module: &mut Module, backend: &mut Backend) {
@@ -19,7 +19,7 @@ pub fn lower_stage_variables(module: &mut Module, backend: &mut Backend) {
         let indices = entry.mesh.as_ref().and_then(|mesh| mesh.indices);
         if !diagnostics.has_errors() && (!entry.variables.is_empty() || indices.is_some()) {
             let mut pass = StageIo { interface: &interface, indices, declarations, diagnostics, guards: Vec::new() };
-            for function in functions_of(entry) {
+            for function in entry.functions() {
                 let (cx, func) = (&mut module.cx, &mut module.functions[function]);
                 Builder::rewrite(cx, func, |b, value| pass.visit(b, value));
                 pass.guards.drain(..).for_each(|(call, condition)| guard(func, call, condition));

@@ -179,7 +179,7 @@ impl<'a> Body<'_, 'a> {
             body.note_precision(inst, Op::FNeg, ty);
             match (expansion, direct) {
                 (Some(expansion), _) => {
-                    let call = Call { args, result: ty, bits: widths.operand };
+                    let call = Call { args, result: ty, bits: widths.operand, result_bits: widths.result };
                     let value = expansion.expand(&mut body.builder(), &call);
                     value.map_or_else(|| error(inst.loc, format!("`{callee}` does not take these operands")), Ok)
                 }

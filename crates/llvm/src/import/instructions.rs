@@ -3,7 +3,7 @@
 use hlslc_ir::{Args, BinaryOp, CastOp, InstFlags, Op, Predicate, Type, TypeData, Value};
 
 use super::body::{Body, Local};
-use crate::integers::{mask, resize, sign_extend};
+use crate::integers::{mask, sign_extend};
 use crate::parse::ast::{Inst, Opcode, OperandKind, Ty, TyData};
 use crate::{Result, error, error_with_help, has_fast_math_flags};
 
@@ -194,7 +194,7 @@ impl<'a> Body<'_, 'a> {
         let widened = [CastOp::ZExt, CastOp::SExt].into_iter().find_map(|op| b.func.operands_of(value, Op::Cast(op)));
         Ok(match widened {
             Some([narrow]) if b.type_of(narrow) == Type::I32 => narrow,
-            _ => resize(&mut b, value, Type::I32, CastOp::SExt),
+            _ => b.resize_int(value, Type::I32, CastOp::SExt),
         })
     }
 

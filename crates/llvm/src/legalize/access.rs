@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::paths::{Found, Place, descend, is_same, part_at, sum};
 use super::{Draft, Memory, Raw};
-use crate::integers::{from_bits, integer_type, low_bits, move_bits, to_bits, with_constant};
+use crate::integers::{from_bits, integer_type, low_bits, move_bits, to_bits};
 use crate::shapes::{Parts, Shape, ShapeId};
 use crate::{Result, check_size, error, error_with_help};
 
@@ -311,7 +311,7 @@ impl<'a> Accessor<'a, '_> {
                 if count < leaf.width() {
                     let old = self.read(place, pointer, leaf);
                     let old = to_bits(self.b, old);
-                    let rest = with_constant(self.b, BinaryOp::And, old, !(low_bits(8 * count) << (8 * skipped)));
+                    let rest = self.b.with_int(BinaryOp::And, old, !(low_bits(8 * count) << (8 * skipped)));
                     new = self.b.binary(BinaryOp::Or, rest, new);
                 }
                 new = from_bits(self.b, new, leaf.ty, leaf.bits);
@@ -415,7 +415,7 @@ impl<'a> Accessor<'a, '_> {
             Parts::None | Parts::Padding if shape.bits == 0 => self.b.cx.undef(shape.ty),
             Parts::None => {
                 let wide = from_bits(self.b, byte, if shape.bits > 32 { Type::I64 } else { Type::I32 }, 8);
-                let bytes = with_constant(self.b, BinaryOp::Mul, wide, u64::MAX / 0xFF);
+                let bytes = self.b.with_int(BinaryOp::Mul, wide, u64::MAX / 0xFF);
                 from_bits(self.b, bytes, shape.ty, shape.bits)
             }
             _ => {

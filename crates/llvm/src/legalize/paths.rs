@@ -4,7 +4,7 @@ use hlslc_ir::{BinaryOp, Builder, Context, Function, Op, Value};
 use smallvec::SmallVec;
 
 use super::offset_unit;
-use crate::integers::{gcd, with_constant};
+use crate::integers::gcd;
 use crate::shapes::{Parts, Shape, ShapeId, Shapes};
 
 /// `index * scale` bytes.
@@ -65,7 +65,7 @@ pub fn sum(b: &mut Builder, bytes: i64, terms: &[Term], unit: u32) -> Value {
         let product = if term.scale == unit {
             term.index
         } else {
-            with_constant(b, BinaryOp::Mul, term.index, (term.scale / unit).into())
+            b.with_int(BinaryOp::Mul, term.index, (term.scale / unit).into())
         };
         if b.cx.is_zero(sum) { product } else { b.binary(BinaryOp::Add, product, sum) }
     })
@@ -199,8 +199,8 @@ fn element_index(
     *offset = kept;
     terms.clear();
     if is_sequence || (shapes[element].parts == Parts::None && access_width < shapes[element].width()) {
-        let index = with_constant(b, BinaryOp::URem, total, per_element.into());
+        let index = b.with_int(BinaryOp::URem, total, per_element.into());
         terms.push(Term { index, scale: unit, bound: per_element });
     }
-    with_constant(b, BinaryOp::UDiv, total, per_element.into())
+    b.with_int(BinaryOp::UDiv, total, per_element.into())
 }

@@ -284,22 +284,17 @@ impl Body<'_, '_, '_> {
             true => [(BinaryOp::Shl, total - width - start), (BinaryOp::AShr, total - width)],
             false => [(BinaryOp::LShr, start), (BinaryOp::And, low_bits(bits.width))],
         };
-        let field = steps.into_iter().fold(word, |value, (op, operand)| self.with_constant(op, value, operand));
+        let field = steps.into_iter().fold(word, |value, (op, operand)| self.b.with_int(op, value, operand));
         self.convert(field, self.unit.program.underlying(storage.ty), Type::of(scalar))
     }
 
     pub(super) fn insert_bits(&mut self, word: Value, bits: BitRange, value: Value) -> Value {
         let mask = low_bits(bits.width);
         let field = self.b.cast(CastOp::ZExt, value, self.b.type_of(word));
-        let field = self.with_constant(BinaryOp::And, field, mask);
-        let field = self.with_constant(BinaryOp::Shl, field, bits.start.into());
-        let others = self.with_constant(BinaryOp::And, word, !mask.rotate_left(bits.start.into()));
+        let field = self.b.with_int(BinaryOp::And, field, mask);
+        let field = self.b.with_int(BinaryOp::Shl, field, bits.start.into());
+        let others = self.b.with_int(BinaryOp::And, word, !mask.rotate_left(bits.start.into()));
         self.b.binary(BinaryOp::Or, others, field)
-    }
-
-    pub fn with_constant(&mut self, op: BinaryOp, value: Value, bits: u64) -> Value {
-        let constant = self.b.cx.int(self.b.type_of(value), bits);
-        self.b.binary(op, value, constant)
     }
 
     /// The place's own address, or else that of a copy.

@@ -9,22 +9,6 @@ use hlslc_sema::types::Type;
 use super::Call;
 use crate::body::Body;
 
-/// `value op number`, lane by lane.
-pub(super) fn with_float(b: &mut Builder, op: BinaryOp, value: Value, number: f64) -> Value {
-    let constant = b.cx.float(b.type_of(value), number);
-    b.binary(op, value, constant)
-}
-
-pub(super) fn with_int(b: &mut Builder, op: BinaryOp, value: Value, bits: u64) -> Value {
-    let constant = b.cx.int(b.type_of(value), bits);
-    b.binary(op, value, constant)
-}
-
-fn against_zero(b: &mut Builder, predicate: Predicate, value: Value) -> Value {
-    let zero = b.cx.zero(b.type_of(value));
-    b.compare(predicate, value, zero)
-}
-
 impl Body<'_, '_, '_> {
     pub(super) fn arithmetic(&mut self, special: Special, call: &Call) -> Value {
         let (x, ty, args) = (call.inputs[0], call.arg_type(0), call.written.args);
@@ -39,7 +23,7 @@ impl Body<'_, '_, '_> {
                 self.by_rows(result, &[x], |b, ty, rows| match sign {
                     Some(sign) => b.intrinsic(sign, ty, rows),
                     None => {
-                        let is_positive = against_zero(b, Predicate::Ne, rows[0]);
+                        let is_positive = b.compare_with(Predicate::Ne, rows[0], 0);
                         b.cast(CastOp::ZExt, is_positive, ir::Type::I32)
                     }
                 })
@@ -143,14 +127,14 @@ const HALF_AS_BITS: u64 = 0x3F00_0000;
 
 /// `bits` where `x` is not zero, else 0.
 fn unless_zero(b: &mut Builder, x: Value, bits: Value) -> Value {
-    let (is_nonzero, zero) = (against_zero(b, Predicate::FUne, x), b.cx.zero(b.type_of(bits)));
+    let (is_nonzero, zero) = (b.compare_with(Predicate::FUne, x, 0), b.cx.zero(b.type_of(bits)));
     b.select(is_nonzero, bits, zero)
 }
 
 fn exponent(b: &mut Builder, x: Value) -> Value {
     let bits = b.cast(CastOp::Bitcast, x, ir::Type::I32);
     let steps = [(BinaryOp::And, EXPONENT_BITS), (BinaryOp::Sub, HALF_AS_BITS), (BinaryOp::AShr, 23)];
-    let exponent = steps.into_iter().fold(bits, |value, (op, operand)| with_int(b, op, value, operand));
+    let exponent = steps.into_iter().fold(bits, |value, (op, operand)| b.with_int(op, value, operand));
     let exponent = unless_zero(b, x, exponent);
     b.cast(CastOp::SiToFp, exponent, ir::Type::F32)
 }
@@ -159,8 +143,8 @@ fn exponent(b: &mut Builder, x: Value) -> Value {
 fn mantissa(b: &mut Builder, x: Value) -> Value {
     let (bits, kept) =
         (b.cast(CastOp::Bitcast, x, ir::Type::I32), if b.cx.target.is_spirv() { 0x807F_FFFF } else { 0x007F_FFFF });
-    let fraction = with_int(b, BinaryOp::And, bits, kept);
-    let scaled = with_int(b, BinaryOp::Or, fraction, HALF_AS_BITS);
+    let fraction = b.with_int(BinaryOp::And, bits, kept);
+    let scaled = b.with_int(BinaryOp::Or, fraction, HALF_AS_BITS);
     let scaled = unless_zero(b, x, scaled);
     b.cast(CastOp::Bitcast, scaled, ir::Type::F32)
 }
@@ -185,7 +169,7 @@ pub(super) fn power(b: &mut Builder, base: Value, exponent: Value) -> Value {
 
 fn lit(b: &mut Builder, n_dot_l: Value, n_dot_h: Value, power: Value) -> Value {
     let [zero, one] = [0.0, 1.0].map(|number| b.cx.float(b.func.type_of(b.cx, power), number));
-    let [faces_away, is_dull] = [n_dot_l, n_dot_h].map(|cosine| against_zero(b, Predicate::Olt, cosine));
+    let [faces_away, is_dull] = [n_dot_l, n_dot_h].map(|cosine| b.compare_with(Predicate::Olt, cosine, 0));
     let (has_no_highlight, highlight) =
         (b.binary(BinaryOp::Or, faces_away, is_dull), b.math(Intrinsic::Pow, &[n_dot_h, power]));
     let lanes = [one, b.select(faces_away, zero, n_dot_l), b.select(has_no_highlight, zero, highlight), one];
@@ -197,7 +181,7 @@ fn color_to_bytes(b: &mut Builder, color: Value) -> Value {
     const SCALE: f64 = 255.001953;
     let lanes = [2, 1, 0, 3].map(|lane| b.extract(color, lane));
     let swapped = b.vector(&lanes);
-    let scaled = with_float(b, BinaryOp::FMul, swapped, SCALE);
+    let scaled = b.with_float(BinaryOp::FMul, swapped, SCALE);
     b.cast(CastOp::FpToSi, scaled, ir::Type::I32)
 }
 
@@ -205,9 +189,9 @@ fn color_to_bytes(b: &mut Builder, color: Value) -> Value {
 fn msad4(b: &mut Builder, reference: Value, source: Value, sums: Value) -> Value {
     let [low, high] = [0, 1].map(|lane| b.extract(source, lane));
     let lanes = [0, 1, 2, 3].map(|lane| {
-        let mut window = with_int(b, BinaryOp::LShr, low, 8 * u64::from(lane));
+        let mut window = b.with_int(BinaryOp::LShr, low, 8 * u64::from(lane));
         if lane > 0 {
-            let incoming = with_int(b, BinaryOp::Shl, high, 32 - 8 * u64::from(lane));
+            let incoming = b.with_int(BinaryOp::Shl, high, 32 - 8 * u64::from(lane));
             window = b.binary(BinaryOp::Or, window, incoming);
         }
         let sum = b.extract(sums, lane);

@@ -131,7 +131,7 @@ impl Body<'_, '_, '_> {
 
     /// With the type that is stored there: a bool is an `i32`.
     fn piece_address(&mut self, call: &Call, piece: &Piece) -> (Value, ir::Type) {
-        let offset = self.with_constant(BinaryOp::Add, call.inputs[0], piece.offset.into());
+        let offset = self.b.with_int(BinaryOp::Add, call.inputs[0], piece.offset.into());
         let is_bool = self.b.cx.types.bits(piece.ty) == 1;
         let stored = if is_bool { self.b.cx.types.with_scalar(piece.ty, ir::Type::I32) } else { piece.ty };
         (self.resource_pointer(call.object, offset), stored)

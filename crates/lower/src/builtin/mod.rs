@@ -163,7 +163,7 @@ impl Body<'_, '_, '_> {
                 self.b.construct(ty, &offsets)
             }
             ("flags", Some(flags)) => {
-                self.with_constant(ir::BinaryOp::Or, flags, object.map_or(0, |query| query.constants[0].into()))
+                self.b.with_int(ir::BinaryOp::Or, flags, object.map_or(0, |query| query.constants[0].into()))
             }
             (_, Some(value)) => value,
             ("committed" | "clamped", _) => self.b.cx.bool(constant != 0),

@@ -6,7 +6,6 @@ use hlslc_sema::scalar::Scalar;
 use hlslc_sema::types::{Shape, Type};
 
 use super::Call;
-use super::arithmetic::with_float;
 use crate::body::Body;
 
 /// With odd partitioning, an inside factor below this would collapse the patch's interior.
@@ -69,7 +68,7 @@ fn combine(b: &mut Builder, patch: Tessellation, reduction: Reduction, edges: Va
             Reduction::Min => b.math(Intrinsic::FMin, &[so_far, edge]),
         });
         if reduction == Reduction::Average {
-            with_float(b, BinaryOp::FMul, total, 1.0 / edges.len() as f64)
+            b.with_float(BinaryOp::FMul, total, 1.0 / edges.len() as f64)
         } else {
             total
         }

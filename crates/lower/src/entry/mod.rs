@@ -72,8 +72,7 @@ impl<'a> Unit<'a, '_> {
         if self.diagnostics.error_count() > errors_before {
             return None;
         }
-        self.partitioning =
-            entry.tessellation.as_ref().and_then(|tessellation| Some(tessellation.hull.as_ref()?.partitioning));
+        self.partitioning = entry.hull().map(|hull| hull.partitioning);
         let mut wrapper = Wrapper::new(entry);
         wrapper.entry.function = self.wrap(cx, &mut wrapper, id, name, Phase::Main);
         if let Some((attribute, patch_function)) = patch {

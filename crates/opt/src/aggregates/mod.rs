@@ -158,7 +158,7 @@ impl Splitter<'_> {
                 self.after(value, |b| {
                     let mut rows = b.parts(whole);
                     for (old, position) in rows.iter_mut().zip(0..) {
-                        let is_chosen = is_index(b, index, position);
+                        let is_chosen = b.compare_with(Predicate::Eq, index, position);
                         *old = b.select(is_chosen, row, *old);
                     }
                     b.construct(b.type_of(whole), &rows)
@@ -268,7 +268,7 @@ impl Splitter<'_> {
         let part = self.after(whole, |b| match op {
             Op::Phi | Op::Select => b.append(op, ty, &args),
             Op::Insert => {
-                let is_written = is_index(b, args[2], index);
+                let is_written = b.compare_with(Predicate::Eq, args[2], index.into());
                 b.append(Op::Select, ty, &[is_written, args[1], args[0]])
             }
             Op::Load => {
@@ -312,7 +312,11 @@ impl Splitter<'_> {
                 let part = if self.is_aggregate(whole) { Some(self.part(whole, position)) } else { None };
                 chosen = self.after(user, |b| {
                     let part = part.unwrap_or_else(|| b.extract(whole, position));
-                    let is_chosen = if position == 0 { b.cx.bool(true) } else { is_index(b, index, position) };
+                    let is_chosen = if position == 0 {
+                        b.cx.bool(true)
+                    } else {
+                        b.compare_with(Predicate::Eq, index, position.into())
+                    };
                     b.select(is_chosen, part, chosen)
                 });
             }
@@ -375,11 +379,6 @@ impl Splitter<'_> {
             func[block].insts = insts;
         }
     }
-}
-
-fn is_index(b: &mut Builder, index: Value, position: u32) -> Value {
-    let position = b.cx.int(b.type_of(index), position.into());
-    b.compare(Predicate::Eq, index, position)
 }
 
 fn constant_global(cx: &mut Context, ty: Type, contents: Value) -> Value {

@@ -4,7 +4,9 @@
 //! depend on, which decides the registers of later ones.
 
 use cranelift_entity::SecondaryMap;
-use hlslc_ir::{AddressSpace, Builder, Context, FuncId, Function, Global, GlobalId, Module, Op, Stage, Value};
+use hlslc_ir::{
+    AddressSpace, Builder, Context, EntryPoint, FuncId, Function, Global, GlobalId, Module, Op, Stage, Value,
+};
 
 use super::contains_handle;
 
@@ -20,12 +22,7 @@ struct Usage {
 fn usage(module: &Module) -> SecondaryMap<GlobalId, Usage> {
     let (cx, mut usage) = (&module.cx, SecondaryMap::<GlobalId, Usage>::new());
     let mut is_entry = SecondaryMap::<FuncId, bool>::new();
-    for entry in &module.entry_points {
-        is_entry[entry.function] = true;
-        if let Some(hull) = entry.tessellation.as_ref().and_then(|tessellation| tessellation.hull.as_ref()) {
-            is_entry[hull.patch_constant_function] = true;
-        }
-    }
+    module.entry_points.iter().flat_map(EntryPoint::functions).for_each(|function| is_entry[function] = true);
     for (id, func) in &module.functions {
         let is_export = cx.target.stage == Stage::Library && !is_entry[id];
         for inst in func.placed_insts().map(|value| &func[value]) {

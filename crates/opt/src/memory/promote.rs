@@ -143,8 +143,7 @@ impl Promoter<'_> {
     fn read(&mut self, id: PieceId, path: &[Step]) -> Value {
         let piece = &self.shapes.pieces[id];
         if piece.in_memory {
-            let part = |step: &Step| self.b.cx.types.part(step.container, self.b.cx.as_u32(step.index).unwrap_or(0));
-            let ty = path.last().map_or(piece.ty, part);
+            let ty = path.last().map_or(piece.ty, |step| step.part_type(self.b.cx));
             let pointer = self.address(id, path);
             return self.b.load(ty, pointer);
         }

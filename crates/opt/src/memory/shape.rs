@@ -213,6 +213,5 @@ pub(super) fn is_out_of_bounds(cx: &Context, path: &[Step]) -> bool {
 
 /// The type at the end of a path, unless the path sees the variable as some other type.
 fn path_type(cx: &Context, ty: Type, path: &[Step]) -> Option<Type> {
-    path.iter()
-        .try_fold(ty, |ty, step| (step.container == ty).then(|| cx.types.part(ty, cx.as_u32(step.index).unwrap_or(0))))
+    path.iter().try_fold(ty, |ty, step| (step.container == ty).then(|| step.part_type(cx)))
 }

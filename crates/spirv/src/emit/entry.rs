@@ -284,7 +284,7 @@ fn primitive_modes(entry: &EntryPoint, modes: &mut Modes) {
         };
         modes.add(domain, &[]);
     }
-    if let Some(hull) = entry.tessellation.as_ref().and_then(|tessellation| tessellation.hull.as_ref()) {
+    if let Some(hull) = entry.hull() {
         let spacing = match hull.partitioning {
             Partitioning::Integer | Partitioning::Pow2 => Mode::SpacingEqual,
             Partitioning::FractionalOdd => Mode::SpacingFractionalOdd,

@@ -1,8 +1,6 @@
 //! Finds the variables whose scalars need another type than usual.
 
-use hlslc_ir::{
-    AtomicOp, Const, Context, FuncId, Function, GlobalId, Inst, Intrinsic, Op, ResourceId, Type, Value, spirv_form,
-};
+use hlslc_ir::{AtomicOp, Const, Context, FuncId, Function, GlobalId, Intrinsic, Op, ResourceId, Value, spirv_form};
 
 use super::Input;
 
@@ -29,7 +27,7 @@ impl Retyped {
             match inst.op {
                 Op::Atomic(AtomicOp::Exchange) => {}
                 Op::Atomic(_) | Op::CompareExchange
-                    if pointee(cx, func, inst.args[0]).is_some_and(|ty| cx.types.is_float(ty)) =>
+                    if func.pointee_type(cx, inst.args[0]).is_some_and(|ty| cx.types.is_float(ty)) =>
                 {
                     found.as_bits.push(root(inst.args[0]));
                 }
@@ -57,15 +55,5 @@ fn root(cx: &Context, function: FuncId, func: &Function, pointer: Value) -> Root
         (Some(global), _) => Root::Global(global),
         (_, Some(Op::Handle(resource))) => Root::Resource(resource),
         _ => Root::Local(function, func.root(pointer)),
-    }
-}
-
-fn pointee(cx: &Context, func: &Function, pointer: Value) -> Option<Type> {
-    match func.inst(pointer) {
-        Some(Inst { op: Op::Element(container), args, .. }) => {
-            Some(cx.types.part(*container, cx.as_u32(args[1]).unwrap_or(0)))
-        }
-        Some(_) => func.pointee_resource(cx, pointer).map(|(_, handle)| handle.element.ty),
-        None => cx.as_global(pointer).map(|global| cx.globals[global].field.ty),
     }
 }

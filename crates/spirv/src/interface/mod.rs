@@ -87,16 +87,14 @@ pub fn connect(module: &mut Module, options: &Options, diagnostics: &mut Diagnos
     let mut interface = Interface::default();
     let Module { cx, functions, entry_points, .. } = module;
     for (index, entry) in entry_points.iter().enumerate() {
-        let hull = entry.tessellation.as_ref().and_then(|tessellation| tessellation.hull.as_ref());
-        let own = [Some(entry.function), hull.map(|hull| hull.patch_constant_function)].into_iter().flatten();
-        own.clone().for_each(|function| interface.entry_of[function] = Some(index));
+        entry.functions().for_each(|function| interface.entry_of[function] = Some(index));
         let per_vertex = adapt::inputs_read_per_vertex(cx, &functions[entry.function], entry.stage);
         let owner = Owner { entry: Some(index), stage: entry.stage };
         let mappings = FxHashMap::default();
         let mut connector = Connector { cx, entry, owner, options, interface: &mut interface, mappings, diagnostics };
         connector.connect(&per_vertex);
         let mappings = connector.mappings;
-        own.for_each(|function| adapt::rewrite(cx, &mut functions[function], &mappings, diagnostics));
+        entry.functions().for_each(|function| adapt::rewrite(cx, &mut functions[function], &mappings, diagnostics));
     }
     interface
 }

@@ -3,17 +3,6 @@
 use hlslc_ir::BinaryOp::{self, AShr, Add, And, LShr, Mul, Or, Shl, Sub, Xor};
 use hlslc_ir::{Builder, CastOp, Intrinsic, Predicate, Type, Value};
 
-/// Applies `op` to a value and a constant of its type.
-pub fn with(b: &mut Builder, op: BinaryOp, value: Value, constant: u64) -> Value {
-    let constant = b.cx.int(b.type_of(value), constant);
-    b.binary(op, value, constant)
-}
-
-pub fn compare_with(b: &mut Builder, predicate: Predicate, value: Value, constant: u64) -> Value {
-    let constant = b.cx.int(b.type_of(value), constant);
-    b.compare(predicate, value, constant)
-}
-
 pub fn integer_type(bits: u32) -> Type {
     match bits {
         8 => Type::I8,
@@ -23,19 +12,14 @@ pub fn integer_type(bits: u32) -> Type {
     }
 }
 
-pub fn resize(b: &mut Builder, value: Value, scalar: Type, extension: CastOp) -> Value {
-    let narrows = b.cx.types.bits(scalar) < b.cx.types.bits(b.type_of(value));
-    b.cast(if narrows { CastOp::Trunc } else { extension }, value, scalar)
-}
-
 /// The low and the high 32 bits.
 pub fn halves(b: &mut Builder, value: Value) -> [Value; 2] {
-    [value, with(b, LShr, value, 32)].map(|half| b.cast(CastOp::Trunc, half, Type::I32))
+    [value, b.with_int(LShr, value, 32)].map(|half| b.cast(CastOp::Trunc, half, Type::I32))
 }
 
 pub fn join_halves(b: &mut Builder, low: Value, high: Value) -> Value {
     let [low, high] = [low, high].map(|half| b.cast(CastOp::ZExt, half, Type::I64));
-    let high = with(b, Shl, high, 32);
+    let high = b.with_int(Shl, high, 32);
     b.binary(Or, low, high)
 }
 
@@ -49,11 +33,11 @@ pub fn of_other_width(b: &mut Builder, intrinsic: Intrinsic, x: Value) -> Value 
         if intrinsic != ReverseBits {
             return result;
         }
-        let lowered = with(b, LShr, result, (32 - bits).into());
+        let lowered = b.with_int(LShr, result, (32 - bits).into());
         return b.cast(CastOp::Trunc, lowered, scalar);
     }
     if intrinsic == FirstBitHighSigned {
-        let sign = with(b, AShr, x, 63);
+        let sign = b.with_int(AShr, x, 63);
         let magnitude = b.binary(Xor, x, sign);
         return of_other_width(b, FirstBitHigh, magnitude);
     }
@@ -63,7 +47,7 @@ pub fn of_other_width(b: &mut Builder, intrinsic: Intrinsic, x: Value) -> Value 
         ReverseBits => join_halves(b, high, low),
         _ => {
             // This leaves the -1 of an empty half as it is.
-            let high = with(b, Or, high, 32);
+            let high = b.with_int(Or, high, 32);
             b.math(if intrinsic == FirstBitLow { UMin } else { SMax }, &[low, high])
         }
     }
@@ -74,17 +58,17 @@ pub fn unpack(b: &mut Builder, word: Value, is_signed: bool) -> Value {
     let distances = [24, 16, 8, 0].map(|distance| b.cx.u32(distance));
     let (copies, distances) = (b.splat(word, 4), b.vector(&distances));
     let at_top = b.binary(Shl, copies, distances);
-    with(b, if is_signed { AShr } else { LShr }, at_top, 24)
+    b.with_int(if is_signed { AShr } else { LShr }, at_top, 24)
 }
 
 pub fn pack(b: &mut Builder, lanes: Value, range: Option<[i64; 2]>) -> Value {
-    let mut lanes = resize(b, lanes, Type::I32, CastOp::SExt);
+    let mut lanes = b.resize_int(lanes, Type::I32, CastOp::SExt);
     if let Some(range) = range {
         let [low, high] = range.map(|end| b.cx.int(b.type_of(lanes), end as u64));
         lanes = b.math(Intrinsic::SClamp, &[lanes, low, high]);
     }
     let distances = [0, 8, 16, 24].map(|distance| b.cx.u32(distance));
-    let (bytes, distances) = (with(b, And, lanes, 0xff), b.vector(&distances));
+    let (bytes, distances) = (b.with_int(And, lanes, 0xff), b.vector(&distances));
     let placed = b.binary(Shl, bytes, distances);
     reduce(b, Or, placed)
 }
@@ -119,10 +103,10 @@ pub fn is_normal(b: &mut Builder, x: Value) -> Value {
         _ => (52, 0x7ff),
     };
     let integer = b.cast(CastOp::Bitcast, x, integer_type(bits));
-    let shifted = with(b, LShr, integer, fraction_bits);
-    let exponent = with(b, And, shifted, largest_exponent);
-    let above_least = with(b, Sub, exponent, 1);
-    compare_with(b, Predicate::Ult, above_least, largest_exponent - 1)
+    let shifted = b.with_int(LShr, integer, fraction_bits);
+    let exponent = b.with_int(And, shifted, largest_exponent);
+    let above_least = b.with_int(Sub, exponent, 1);
+    b.compare_with(Predicate::Ult, above_least, largest_exponent - 1)
 }
 
 pub fn add_with_carry(b: &mut Builder, ty: Type, args: &[Value]) -> Value {

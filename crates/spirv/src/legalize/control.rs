@@ -8,7 +8,7 @@ use crate::interface::Interface;
 /// Vulkan has one hull phase: every control point is computed, and then the first invocation does the patch's work.
 pub fn join_hull_phases(module: &mut Module, interface: &mut Interface) {
     for (index, entry) in module.entry_points.iter_mut().enumerate() {
-        let Some(hull) = entry.tessellation.as_ref().and_then(|tessellation| tessellation.hull.as_ref()) else {
+        let Some(hull) = entry.hull() else {
             continue;
         };
         let mut func = Function::new(entry.name.clone(), entry.loc, Type::VOID, Vec::new());

@@ -5,7 +5,7 @@ use hlslc_ir::{Args, Builder, CastOp, InstFlags, Intrinsic, Op, Predicate, Type,
 use spirv::BuiltIn;
 
 use super::Legalizer;
-use super::bits::{self, compare_with, with};
+use super::bits::{self};
 
 /// The standard positions for 1, 2, 4, 8 and 16 samples in turn, in sixteenths of a pixel from its centre.
 #[rustfmt::skip]
@@ -63,8 +63,8 @@ impl Legalizer<'_> {
                 Some(if predicate == Predicate::Uno { either } else { b.not(either) })
             }
             Op::Cast(CastOp::Trunc) if b.cx.types.scalar(ty) == Type::BOOL => {
-                let lowest = with(b, And, args[0], 1);
-                Some(compare_with(b, Predicate::Ne, lowest, 0))
+                let lowest = b.with_int(And, args[0], 1);
+                Some(b.compare_with(Predicate::Ne, lowest, 0))
             }
             _ => None,
         }
@@ -88,7 +88,7 @@ impl Legalizer<'_> {
         let (index, mut parts) = (args[args.len() - 1], b.parts(args[0]));
         let mut chosen = parts[0];
         for (number, part) in (0..).zip(&mut parts).skip(usize::from(args.len() == 2)) {
-            let (is_it, ty) = (compare_with(b, Predicate::Eq, index, number), b.type_of(*part));
+            let (is_it, ty) = (b.compare_with(Predicate::Eq, index, number), b.type_of(*part));
             match *args {
                 [_, new, _] => *part = self.build(b, Op::Select, ty, &[is_it, new, *part]),
                 _ => chosen = self.build(b, Op::Select, ty, &[is_it, *part, chosen]),
@@ -180,8 +180,8 @@ impl Legalizer<'_> {
             }
             EvaluateSnapped => {
                 // Four bits of each offset count sixteenths of a pixel.
-                let raised = with(b, BinaryOp::Shl, args[1], 28);
-                let steps = with(b, BinaryOp::AShr, raised, 28);
+                let raised = b.with_int(BinaryOp::Shl, args[1], 28);
+                let steps = b.with_int(BinaryOp::AShr, raised, 28);
                 let offset = b.cast(CastOp::SiToFp, steps, Type::F32);
                 let sixteenth = b.cx.float(b.type_of(offset), 1.0 / 16.0);
                 let offset = b.binary(FMul, offset, sixteenth);
@@ -214,7 +214,7 @@ fn sample_position(b: &mut Builder, ty: Type, texture: Value, sample: Value) -> 
     let (table, contents) = (b.alloca(table_type), b.cx.composite(table_type, &rows));
     b.store(table, contents);
     let count = b.intrinsic(Intrinsic::SampleCount, Type::I32, &[texture]);
-    let (start, is_standard) = (with(b, BinaryOp::Sub, count, 1), compare_with(b, Predicate::Ule, count, 16));
+    let (start, is_standard) = (b.with_int(BinaryOp::Sub, count, 1), b.compare_with(Predicate::Ule, count, 16));
     let (index, exists) = (b.binary(Add, start, sample), b.compare(Predicate::Ult, sample, count));
     let (is_known, centre) = (b.binary(And, is_standard, exists), b.cx.u32(0));
     let index = b.select(is_known, index, centre);

@@ -4,7 +4,7 @@ use hlslc_ir::BinaryOp::{Add, And, LShr, Mul, Or, Shl};
 use hlslc_ir::layout::{Rules, scalar_size};
 use hlslc_ir::{Args, AtomicOp, Builder, CastOp, Intrinsic, Op, Predicate, ResourceKind, Type, TypeData, Value};
 
-use super::bits::{compare_with, halves, integer_type, join_halves, resize, with};
+use super::bits::{halves, integer_type, join_halves};
 
 /// A byte offset: `base`, and a constant distance from it.
 #[derive(Clone, Copy)]
@@ -24,20 +24,20 @@ pub fn access(b: &mut Builder, inst: Value) -> Option<Value> {
     for step in &address.path {
         let distance = match b.cx.types.as_struct(step.container).zip(b.cx.as_u32(step.index)) {
             Some((record, field)) => b.cx.u32(Rules::Scalar.field_offsets(b.cx, record)[field as usize]),
-            None => with(b, Mul, step.index, Rules::Scalar.layout(b.cx, step.container, true).stride.into()),
+            None => b.with_int(Mul, step.index, Rules::Scalar.layout(b.cx, step.container, true).stride.into()),
         };
         base = b.binary(Add, base, distance);
     }
     let ty = b.type_of(if op == Op::Store { args[1] } else { inst });
     let is_aligned = scalar_size(b.cx, ty) >= 4 || is_multiple_of_four(b, base, 0);
-    let first_word = is_aligned.then(|| with(b, LShr, base, 2));
+    let first_word = is_aligned.then(|| b.with_int(LShr, base, 2));
     let position = Position { handle, pointer_type: b.type_of(pointer), base, first_word };
     Some(match op {
         Op::Load => position.load(b, ty, 0),
         Op::Store => position.store(b, args[1]),
         _ => {
             // A 64-bit atomic sees the buffer as an array of its own type.
-            let index = with(b, LShr, base, if ty == Type::I64 { 3 } else { 2 });
+            let index = b.with_int(LShr, base, if ty == Type::I64 { 3 } else { 2 });
             args[0] = position.pointer(b, index);
             b.append(op, ty, &args)
         }
@@ -63,11 +63,11 @@ impl Position {
     /// The word that holds a byte, and how many of its bits lie below that byte.
     fn word(self, b: &mut Builder, distance: u32) -> (Value, Value) {
         let (index, shift) = match self.first_word {
-            Some(first) => (with(b, Add, first, (distance / 4).into()), b.cx.u32(distance % 4 * 8)),
+            Some(first) => (b.with_int(Add, first, (distance / 4).into()), b.cx.u32(distance % 4 * 8)),
             None => {
-                let byte = with(b, Add, self.base, distance.into());
-                let within = with(b, And, byte, 3);
-                (with(b, LShr, byte, 2), with(b, Shl, within, 3))
+                let byte = b.with_int(Add, self.base, distance.into());
+                let within = b.with_int(And, byte, 3);
+                (b.with_int(LShr, byte, 2), b.with_int(Shl, within, 3))
             }
         };
         (self.pointer(b, index), shift)
@@ -82,7 +82,7 @@ impl Position {
         let (pointer, shift) = self.word(b, distance);
         let mut integer = b.load(Type::I32, pointer);
         match b.cx.types.bits(ty) {
-            1 => return compare_with(b, Predicate::Ne, integer, 0),
+            1 => return b.compare_with(Predicate::Ne, integer, 0),
             32 => {}
             64 => {
                 let high = self.load(b, Type::I32, distance + 4);
@@ -103,7 +103,7 @@ impl Position {
         let per_word = if self.first_word.is_some() { 4 / size } else { 1 };
         for (index, group) in (0..).zip(pieces.chunks(per_word as usize)) {
             let word = (1..).zip(&group[1..]).fold(group[0], |word, (place, &piece)| {
-                let placed = with(b, Shl, piece, (place * size * 8).into());
+                let placed = b.with_int(Shl, piece, (place * size * 8).into());
                 b.binary(Or, word, placed)
             });
             let (pointer, shift) = self.word(b, index * per_word * size);
@@ -133,6 +133,6 @@ fn split(b: &mut Builder, value: Value, pieces: &mut Args) {
     if b.type_of(integer) == Type::I64 {
         pieces.extend(halves(b, integer));
     } else {
-        pieces.push(resize(b, integer, Type::I32, CastOp::ZExt));
+        pieces.push(b.resize_int(integer, Type::I32, CastOp::ZExt));
     }
 }

@@ -97,7 +97,7 @@ impl Lowering<'_, '_> {
                 return self.call(b, DxOp::MakeDouble, scalar, halves);
             }
             let [low, high] = halves.map(|half| b.resize(half, scalar));
-            let high = b.with_constant(BinaryOp::Shl, high, 32);
+            let high = b.with_int(BinaryOp::Shl, high, 32);
             b.binary(BinaryOp::Or, low, high)
         };
         carried.as_chunks().0.iter().map(join).collect()
@@ -118,7 +118,7 @@ impl Lowering<'_, '_> {
                     carried.extend(b.scalars(halves));
                 }
                 Type::I64 if carrier == Type::I32 => {
-                    let high = b.with_constant(BinaryOp::LShr, lane, 32);
+                    let high = b.with_int(BinaryOp::LShr, lane, 32);
                     carried.extend([lane, high].map(|half| b.resize(half, carrier)));
                 }
                 _ => carried.push(b.resize(lane, carrier)),
@@ -137,7 +137,7 @@ impl Lowering<'_, '_> {
             8 => self.unpack(b, &words, scalar),
             2 => {
                 let half = |lane: usize| {
-                    let shifted = b.with_constant(BinaryOp::LShr, words[lane / 2], lane as u64 % 2 * 16);
+                    let shifted = b.with_int(BinaryOp::LShr, words[lane / 2], lane as u64 % 2 * 16);
                     let bits = b.resize(shifted, Type::I16);
                     b.cast(CastOp::Bitcast, bits, scalar)
                 };

@@ -12,7 +12,7 @@ mod textures;
 use hlslc_ir::{Builder, Context, FuncId, Function, Module, Op, ResourceId, Stage, Type, Value};
 use hlslc_source::Diagnostic;
 pub use lanes::works_by_lane;
-pub use rays::pointee_type;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use state::is_on_query;
 

@@ -1,7 +1,7 @@
 //! Ray tracing, ray queries, hit objects, and the other operations that hand on a payload.
 
 use hlslc_ir::Intrinsic::*;
-use hlslc_ir::{Args, Builder, Intrinsic, Op, Type, TypeData, Value};
+use hlslc_ir::{Args, Builder, Intrinsic, Type, TypeData, Value};
 
 use super::Lowering;
 use crate::build::Build;
@@ -72,17 +72,6 @@ fn ray_operation(intrinsic: Intrinsic) -> Option<&'static [DxOp]> {
     }
 }
 
-/// The type of the variable, or the part of one, that `pointer` points to.
-pub fn pointee_type(cx: &hlslc_ir::Context, func: &hlslc_ir::Function, pointer: Value) -> Option<Type> {
-    let Some(inst) = func.inst(pointer) else { return Some(cx.globals[cx.as_global(pointer)?].field.ty) };
-    match inst.op {
-        Op::Alloca(ty) => Some(ty),
-        Op::Param(index) => Some(func.params[index as usize].field.ty),
-        Op::Element(container) => Some(cx.types.part(container, cx.as_u32(inst.args[1]).unwrap_or(0))),
-        _ => None,
-    }
-}
-
 impl Lowering<'_, '_> {
     pub(super) fn ray(&mut self, b: &mut Builder, intrinsic: Intrinsic, ty: Type, args: &[Value]) -> Option<Value> {
         if let (ReorderThread, &[hit, hint, bits]) = (intrinsic, args) {
@@ -99,7 +88,7 @@ impl Lowering<'_, '_> {
         for &arg in args {
             match b.cx.types[b.type_of(arg)] {
                 TypeData::Pointer(_) => {
-                    overload = pointee_type(b.cx, b.func, arg)?;
+                    overload = b.func.pointee_type(b.cx, arg)?;
                     if b.cx.types.as_struct(overload).is_none() {
                         self.error(b, "a payload or a set of attributes must be a struct");
                         return Some(b.cx.undef(ty));

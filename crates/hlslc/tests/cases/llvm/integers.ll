@@ -44,12 +44,13 @@ define void @main() #0 {
   %h = call i32 @llvm.fshr.i32(i32 %x, i32 %x, i32 28)
   call void @put(i32 7, i32 %h)
 
-  ; 0, 2147483647 and -1.
+  ; 0, 2147483647, and -1 as a byte.
   %i = call i32 @llvm.usub.sat.i32(i32 %x, i32 300)
   call void @put(i32 8, i32 %i)
   %j = call i32 @llvm.sadd.sat.i32(i32 %x, i32 2147483600)
   call void @put(i32 9, i32 %j)
-  %k = call i32 @llvm.scmp.i32.i32(i32 -1, i32 %x)
+  %order = call i8 @llvm.scmp.i8.i32(i32 -1, i32 %x)
+  %k = zext i8 %order to i32
   call void @put(i32 10, i32 %k)
 
   ; The 2x3 matrix with columns (200, 1), (2, 3), (200, 1), times its transpose, starts with 80004, 406.

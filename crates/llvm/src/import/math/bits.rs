@@ -5,8 +5,8 @@ use hlslc_ir::Intrinsic::{self, *};
 use hlslc_ir::Predicate::{self, *};
 use hlslc_ir::{Builder, CastOp, Op, Type, Value};
 
-use super::{Call, compare_with, tuple};
-use crate::integers::{low_bits, mask, resize, sign_extend, with_constant};
+use super::{Call, tuple};
+use crate::integers::{low_bits, mask, sign_extend};
 
 /// An intrinsic that gives `i32` lanes.
 pub fn counted(b: &mut Builder, intrinsic: Intrinsic, x: Value) -> Value {
@@ -15,7 +15,7 @@ pub fn counted(b: &mut Builder, intrinsic: Intrinsic, x: Value) -> Value {
 }
 
 pub fn like_operand(b: &mut Builder, call: &Call, count: Value) -> Value {
-    resize(b, count, b.cx.types.scalar(b.type_of(call.args[0])), CastOp::ZExt)
+    b.resize_int(count, b.cx.types.scalar(b.type_of(call.args[0])), CastOp::ZExt)
 }
 
 pub fn trailing_zeros(b: &mut Builder, call: &Call) -> Value {
@@ -38,24 +38,24 @@ pub fn first_bit_high(b: &mut Builder, call: &Call, intrinsic: Intrinsic) -> Val
         return counted(b, intrinsic, call.args[0]);
     }
     let position = from_top(b, intrinsic, call);
-    let (is_none, none) = (compare_with(b, Eq, position, call.bits.into()), b.cx.int(b.type_of(position), u64::MAX));
+    let (is_none, none) = (b.compare_with(Eq, position, call.bits.into()), b.cx.int(b.type_of(position), u64::MAX));
     b.select(is_none, none, position)
 }
 
 pub fn swap_bytes(b: &mut Builder, call: &Call) -> Value {
     (0..u64::from(call.bits / 8)).fold(b.cx.zero(b.type_of(call.args[0])), |swapped, byte| {
-        let shifted = with_constant(b, LShr, call.args[0], 8 * byte);
-        let (low, high) = (with_constant(b, And, shifted, 0xFF), with_constant(b, Shl, swapped, 8));
+        let shifted = b.with_int(LShr, call.args[0], 8 * byte);
+        let (low, high) = (b.with_int(And, shifted, 0xFF), b.with_int(Shl, swapped, 8));
         b.binary(Or, high, low)
     })
 }
 
 /// One operand is shifted by the count, and the other fills the gap.
 pub fn funnel_shift(b: &mut Builder, call: &Call, shifts: [BinaryOp; 2], operands: [usize; 2]) -> Value {
-    let count = with_constant(b, URem, call.args[2], call.bits.into());
+    let count = b.with_int(URem, call.args[2], call.bits.into());
     let top = b.cx.int(b.type_of(count), (call.bits - 1).into());
     // In two steps, since a shift by the whole width is undefined.
-    let (rest, other) = (b.binary(Sub, top, count), with_constant(b, shifts[1], call.args[operands[1]], 1));
+    let (rest, other) = (b.binary(Sub, top, count), b.with_int(shifts[1], call.args[operands[1]], 1));
     let (shifted, filling) = (b.binary(shifts[0], call.args[operands[0]], count), b.binary(shifts[1], other, rest));
     let joined = b.binary(Or, shifted, filling);
     mask(b, joined, call.bits)
@@ -68,7 +68,8 @@ pub fn three_way(b: &mut Builder, call: &Call, greater: Predicate) -> Option<Val
         let holds = b.compare(greater, x, y);
         b.cast(CastOp::ZExt, holds, scalar)
     });
-    Some(b.binary(Sub, above, below))
+    let order = b.binary(Sub, above, below);
+    Some(mask(b, order, call.result_bits))
 }
 
 /// The wrapped result, and whether it wrapped.
@@ -86,7 +87,7 @@ fn wrapping(b: &mut Builder, call: &Call, op: BinaryOp, is_signed: bool) -> [Val
         _ if is_signed => {
             let (changed, other) = (b.binary(Xor, result, x), b.binary(Xor, y, if op == Add { result } else { x }));
             let both = b.binary(And, changed, other);
-            compare_with(b, Ugt, both, low_bits(call.bits - 1))
+            b.compare_with(Ugt, both, low_bits(call.bits - 1))
         }
         _ => b.compare(Ult, if op == Add { result } else { x }, y),
     };
@@ -101,8 +102,8 @@ pub fn with_overflow(b: &mut Builder, call: &Call, op: BinaryOp, is_signed: bool
 pub fn saturating(b: &mut Builder, call: &Call, op: BinaryOp, is_signed: bool) -> Value {
     let [result, wrapped] = wrapping(b, call, op, is_signed);
     let limit = if is_signed {
-        let sign = with_constant(b, LShr, call.args[0], (call.bits - 1).into());
-        with_constant(b, Add, sign, low_bits(call.bits - 1))
+        let sign = b.with_int(LShr, call.args[0], (call.bits - 1).into());
+        b.with_int(Add, sign, low_bits(call.bits - 1))
     } else {
         b.cx.int(b.type_of(result), if op == Add { low_bits(call.bits) } else { 0 })
     };
@@ -111,8 +112,8 @@ pub fn saturating(b: &mut Builder, call: &Call, op: BinaryOp, is_signed: bool) -
 
 /// The high half, then the low.
 pub fn wide_product(b: &mut Builder, call: &Call, extension: CastOp) -> Option<Value> {
-    let [x, y] = [0, 1].map(|i| resize(b, call.args[i], Type::I64, extension));
+    let [x, y] = [0, 1].map(|i| b.resize_int(call.args[i], Type::I64, extension));
     let low = b.binary(Mul, x, y);
-    let halves = [with_constant(b, LShr, low, 32), low].map(|half| b.cast(CastOp::Trunc, half, Type::I32));
+    let halves = [b.with_int(LShr, low, 32), low].map(|half| b.cast(CastOp::Trunc, half, Type::I32));
     (call.bits == 32).then(|| tuple(b, &halves))
 }

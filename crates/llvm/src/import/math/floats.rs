@@ -6,13 +6,8 @@ use hlslc_ir::Predicate::*;
 use hlslc_ir::{Builder, CastOp, Op, Type, Value};
 
 use super::bits::counted;
-use super::{Call, compare_with, is_scalar};
-use crate::integers::{to_bits, with_constant};
-
-pub fn scaled(b: &mut Builder, x: Value, factor: f64) -> Value {
-    let factor = b.cx.float(b.type_of(x), factor);
-    b.binary(FMul, x, factor)
-}
+use super::{Call, is_scalar};
+use crate::integers::to_bits;
 
 /// `n` as floats, with the type of `x`.
 fn float_like(b: &mut Builder, x: Value, n: Value) -> Option<Value> {
@@ -43,13 +38,13 @@ pub fn integer_power(b: &mut Builder, x: Value, n: Value) -> Option<Value> {
     let (exponent, base) = (float_like(b, x, n)?, b.math(FAbs, &[x]));
     let magnitude = b.math(Pow, &[base, exponent]);
     let (signed, is_odd) = (copy_sign(b, magnitude, x), b.cast(CastOp::Trunc, n, Type::BOOL));
-    let (power, is_zero) = (b.select(is_odd, signed, magnitude), compare_with(b, Eq, n, 0));
+    let (power, is_zero) = (b.select(is_odd, signed, magnitude), b.compare_with(Eq, n, 0));
     Some(b.select(is_zero, one, power))
 }
 
 pub fn copy_sign(b: &mut Builder, magnitude: Value, sign: Value) -> Value {
     let (ty, sign) = (b.type_of(magnitude), to_bits(b, sign));
-    let (is_negative, positive) = (compare_with(b, Slt, sign, 0), b.math(FAbs, &[magnitude]));
+    let (is_negative, positive) = (b.compare_with(Slt, sign, 0), b.math(FAbs, &[magnitude]));
     let negative = b.emit(Op::FNeg, ty, &[positive]);
     b.select(is_negative, negative, positive)
 }
@@ -57,7 +52,7 @@ pub fn copy_sign(b: &mut Builder, magnitude: Value, sign: Value) -> Value {
 pub fn round_away(b: &mut Builder, x: Value) -> Value {
     let whole = b.math(Trunc, &[x]);
     let fraction = b.binary(FSub, x, whole);
-    let doubled = scaled(b, fraction, 2.0);
+    let doubled = b.with_float(FMul, fraction, 2.0);
     let carry = b.math(Trunc, &[doubled]);
     let (rounded, is_whole) = (b.binary(FAdd, whole, carry), b.compare(Oeq, x, whole));
     b.select(is_whole, x, rounded)
@@ -86,11 +81,11 @@ pub fn is_in_classes(b: &mut Builder, call: &Call) -> Option<Value> {
         ([0, 0], infinity + 1..quiet),
         ([1, 1], quiet..sign),
     ];
-    let mut found = compare_with(b, Ult, bits, 0);
+    let mut found = b.compare_with(Ult, bits, 0);
     for (class_bits, range) in ranges {
         for (_, sign) in class_bits.into_iter().zip([0, sign]).filter(|(bit, _)| classes >> bit & 1 == 1) {
-            let distance = with_constant(b, Sub, bits, sign | range.start);
-            let is_inside = compare_with(b, Ult, distance, range.end - range.start);
+            let distance = b.with_int(Sub, bits, sign | range.start);
+            let is_inside = b.compare_with(Ult, distance, range.end - range.start);
             found = b.binary(Or, found, is_inside);
         }
     }
@@ -99,7 +94,7 @@ pub fn is_in_classes(b: &mut Builder, call: &Call) -> Option<Value> {
 
 pub fn unpack_halves(b: &mut Builder, packed: Value) -> Option<Value> {
     (b.type_of(packed) == Type::I32).then(|| {
-        let floats = [packed, with_constant(b, LShr, packed, 16)].map(|half| b.intrinsic(F16ToF32, Type::F32, &[half]));
+        let floats = [packed, b.with_int(LShr, packed, 16)].map(|half| b.intrinsic(F16ToF32, Type::F32, &[half]));
         b.vector(&floats)
     })
 }
@@ -107,6 +102,6 @@ pub fn unpack_halves(b: &mut Builder, packed: Value) -> Option<Value> {
 pub fn pack_halves(b: &mut Builder, floats: Value) -> Option<Value> {
     let [low, high] =
         b.parts(floats)[..].try_into().ok().map(|pair: [Value; 2]| pair.map(|x| counted(b, F32ToF16, x)))?;
-    let high = with_constant(b, Shl, high, 16);
+    let high = b.with_int(Shl, high, 16);
     Some(b.binary(Or, low, high))
 }

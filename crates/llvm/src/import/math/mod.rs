@@ -8,7 +8,7 @@ use std::f64::consts::{LOG2_10, LOG10_2};
 
 use hlslc_ir::BinaryOp::*;
 use hlslc_ir::Intrinsic::*;
-use hlslc_ir::Predicate::{self, *};
+use hlslc_ir::Predicate::*;
 use hlslc_ir::{Builder, CastOp, Op, Type, TypeData, Value};
 
 use self::bits::{
@@ -16,16 +16,18 @@ use self::bits::{
     wide_product, with_overflow,
 };
 use self::floats::{
-    copy_sign, integer_power, is_in_classes, keeping_nans, ldexp, pack_halves, round_away, scaled, unpack_halves,
+    copy_sign, integer_power, is_in_classes, keeping_nans, ldexp, pack_halves, round_away, unpack_halves,
 };
 use self::vectors::{ballot, dot_of_scalars, halves, multiply, reduce, transpose, truth};
-use crate::integers::{mask, sign_extend, spare_bits, with_constant};
+use crate::integers::{mask, sign_extend, spare_bits};
 
 pub struct Call<'a> {
     pub args: &'a [Value],
     pub result: Type,
     /// The width in LLVM of the first operand's lanes.
     pub bits: u32,
+    /// The same for the result.
+    pub result_bits: u32,
 }
 
 /// A name, a letter for each operand, and the code. The letters are:
@@ -76,8 +78,8 @@ expansions! {
     "llvm.canonicalize" "f" => |_, c| c.args[0];
     "llvm.arithmetic.fence" "f" => |b, c| b.math(Precise, c.args);
 
-    "llvm.log10" "f" => |b, c| { let log = b.math(Log2, c.args); scaled(b, log, LOG10_2) };
-    "llvm.exp10" "f" => |b, c| { let exponent = scaled(b, c.args[0], LOG2_10); b.math(Exp2, &[exponent]) };
+    "llvm.log10" "f" => |b, c| { let log = b.math(Log2, c.args); b.with_float(FMul, log, LOG10_2) };
+    "llvm.exp10" "f" => |b, c| { let exponent = b.with_float(FMul, c.args[0], LOG2_10); b.math(Exp2, &[exponent]) };
     "llvm.ldexp" "fi" => |b, c| ldexp(b, c.args[0], c.args[1]);
     "llvm.powi" "fi" => |b, c| integer_power(b, c.args[0], c.args[1]);
     "llvm.round" "f" => |b, c| round_away(b, c.args[0]);
@@ -92,7 +94,7 @@ expansions! {
     "llvm.ctpop" "i" => |b, c| { let count = counted(b, CountBits, c.args[0]); like_operand(b, c, count) };
     "llvm.cttz" "ic" => |b, c| trailing_zeros(b, c);
     "llvm.ctlz" "ic" => |b, c| { let count = from_top(b, FirstBitHigh, c); like_operand(b, c, count) };
-    "llvm.bitreverse" "i" => |b, c| { let x = b.math(ReverseBits, c.args); with_constant(b, LShr, x, spare_bits(b, x, c.bits).into()) };
+    "llvm.bitreverse" "i" => |b, c| { let x = b.math(ReverseBits, c.args); b.with_int(LShr, x, spare_bits(b, x, c.bits).into()) };
     "llvm.bswap" "i" => |b, c| swap_bytes(b, c);
     "llvm.fshl" "iii" => |b, c| funnel_shift(b, c, [Shl, LShr], [0, 1]);
     "llvm.fshr" "iii" => |b, c| funnel_shift(b, c, [LShr, Shl], [1, 0]);
@@ -149,9 +151,4 @@ fn tuple(b: &mut Builder, members: &[Value]) -> Value {
 
 fn is_scalar(b: &Builder, value: Value) -> bool {
     b.cx.types.part_count(b.type_of(value)).is_none()
-}
-
-fn compare_with(b: &mut Builder, predicate: Predicate, value: Value, number: u64) -> Value {
-    let number = b.cx.int(b.type_of(value), number);
-    b.compare(predicate, value, number)
 }

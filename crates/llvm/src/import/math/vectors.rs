@@ -5,7 +5,7 @@ use hlslc_ir::Intrinsic::{self, *};
 use hlslc_ir::Predicate::*;
 use hlslc_ir::{Args, Builder, Op, Type, TypeData, Value};
 
-use super::{Call, compare_with, is_scalar, tuple};
+use super::{Call, is_scalar, tuple};
 use crate::integers::{mask, sign_extend};
 
 /// Folds the lanes of all the operands, in order.
@@ -22,7 +22,7 @@ pub fn reduce(b: &mut Builder, call: &Call, op: Op) -> Option<Value> {
 pub fn truth(b: &mut Builder, x: Value, whole: Intrinsic, join: BinaryOp) -> Option<Value> {
     let is_true = |b: &mut Builder, x| match b.cx.types.scalar(b.type_of(x)) {
         Type::BOOL => x,
-        scalar => compare_with(b, if b.cx.types.is_float(scalar) { FUne } else { Ne }, x, 0),
+        scalar => b.compare_with(if b.cx.types.is_float(scalar) { FUne } else { Ne }, x, 0),
     };
     if b.cx.types.lanes(b.type_of(x)) > 1 {
         let lanes = is_true(b, x);
