@@ -36,6 +36,7 @@ struct Job<'a> {
     diagnostics: Diagnostics,
     warning_pragmas: Vec<WarningPragma>,
     output: Output,
+    is_llvm: bool,
     /// If the input is LLVM IR from another front end.
     foreign: Option<hlslc_llvm::Foreign>,
     /// When the current phase began, under `-ftime-report`.
@@ -51,24 +52,29 @@ impl Job<'_> {
         (!self.diagnostics.has_errors()).then_some(())
     }
 
-    /// Gives `run` what to call after each pass: it prints and times as asked, and in a debug build verifies.
+    /// Gives `run` what to call after each pass: it prints and times as asked, and verifies. LLVM input is always
+    /// verified, since its metadata can contradict its code in ways that show only later.
     fn run_passes<T>(&mut self, run: impl FnOnce(&mut Diagnostics, hlslc_opt::Observer) -> T) -> T {
-        let Job { args, output, phase_start, .. } = self;
-        let prints = args.has(Flag::PrintAfterAll);
-        run(&mut self.diagnostics, &mut |pass, module| {
+        let Job { args, output, phase_start, is_llvm, .. } = self;
+        let (prints, mut contradiction) = (args.has(Flag::PrintAfterAll), None);
+        let result = run(&mut self.diagnostics, &mut |pass, module| {
             if let Some(start) = phase_start {
                 output.timings.push((pass, start.elapsed()));
             }
             if prints {
                 output.trace += &format!("; *** IR Dump After {pass} ***\n{}", hlslc_llvm::print(module));
             }
-            if cfg!(debug_assertions)
+            if (*is_llvm || cfg!(debug_assertions))
                 && let Err(problem) = hlslc_ir::verify(module)
             {
-                panic!("invalid IR after {pass}: {}", problem.message);
+                let message = format!("invalid IR after {pass}: {}", problem.message);
+                assert!(*is_llvm, "{message}");
+                contradiction.get_or_insert(hlslc_source::Diagnostic { message, ..*problem });
             }
             *phase_start = phase_start.map(|_| Instant::now());
-        })
+        });
+        contradiction.into_iter().for_each(|error| self.diagnostics.report(error));
+        result
     }
 
     /// Reports an error that has no place in the source.
@@ -121,6 +127,7 @@ fn run(
         diagnostics: Diagnostics::default(),
         warning_pragmas: Vec::new(),
         output: Output::default(),
+        is_llvm,
         foreign: None,
         phase_start: args.has(Flag::TimeReport).then(Instant::now),
     };

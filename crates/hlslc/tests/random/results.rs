@@ -24,21 +24,26 @@ fn optimisation_keeps_them() {
 #[ignore = "needs DXC_BIN"]
 fn dxc_gives_the_same() {
     let dxc = format!("{}/dxc", std::env::var("DXC_BIN").expect("DXC_BIN is set"));
-    // Without optimisation, since that has fewer faults of its own.
-    check_object("dxc", &dxc, "-Od", &[HLSLC, "run"]);
+    // DXC has fewer faults without optimisation. It still hangs on a few programs, or makes invalid code.
+    check_objects("dxc", &[HLSLC, "run"], |args| Ok(run("timeout", &[&["10", &dxc, "-Od"], args].concat()).is_ok()));
 }
 
 #[test]
 #[ignore = "needs SHADER_RUN"]
 fn spirv_gives_the_same() {
-    check_object("spirv", HLSLC, "-spirv", &[&std::env::var("SHADER_RUN").expect("SHADER_RUN is set")]);
+    let runner = std::env::var("SHADER_RUN").expect("SHADER_RUN is set");
+    check_objects("spirv", &[&runner], |args| run(HLSLC, &[&["-spirv"], args].concat()).map(|_| true));
 }
 
-fn check_object(way: &str, compiler: &str, flag: &str, runner: &[&str]) {
+/// `compile` says whether there is an object to run.
+fn check_objects(way: &str, runner: &[&str], compile: impl Fn(&[&str]) -> Outcome<bool> + Sync) {
     let program = |seed| (!uses_waves(seed)).then(|| generate(seed).into());
     check_seeds(&format!("{way}.hlsl"), PROGRAMS, program, |_, source| {
         let object = format!("{source}.o");
-        run(compiler, &["-T", "cs_6_6", flag, source, "-Fo", &object])?;
+        if !compile(&["-T", "cs_6_6", source, "-Fo", &object])? {
+            println!("{way} cannot compile {source}");
+            return Ok(());
+        }
         agree(way, source, &run(runner[0], &[&runner[1..], &["--dump", PIPELINE, &object]].concat())?)?;
         std::fs::remove_file(object).map_err(|error| error.to_string())
     });

@@ -7,8 +7,8 @@ mod writes;
 use std::collections::VecDeque;
 
 use hlslc_ir::{
-    AddressSpace, Args, Block, Builder, Context, Field, Function, Global, Inst, Op, Predicate, Terminator, Type,
-    TypeData, Value,
+    AddressSpace, Args, Block, Builder, Context, Field, Function, Global, GlobalId, Inst, Op, Predicate, Terminator,
+    Type, TypeData, Value,
 };
 use hlslc_source::{Diagnostic, Diagnostics, Loc};
 use rustc_hash::FxHashMap;
@@ -36,7 +36,10 @@ pub(crate) fn try_split_aggregates(cx: &mut Context, func: &mut Function, diagno
     let writes = func.placed_insts().any(indexes_array).then(|| Writes::new(func));
     let scratch = func.add_block();
     let original_count = func.insts.len();
+    let constants = cx.globals.iter().rev().filter(|(_, global)| global.is_constant && writes.is_some());
+    let tables = constants.filter_map(|(id, global)| Some((global.initializer?, id))).collect();
     let mut splitter = Splitter {
+        tables,
         b: Builder::new(cx, func, scratch),
         writes,
         parts: FxHashMap::default(),
@@ -107,6 +110,8 @@ struct Splitter<'a> {
     parts: FxHashMap<(Value, u32), Value>,
     /// Where each dynamically indexed array lies in memory.
     homes: FxHashMap<Value, Value>,
+    /// The constant globals, by their contents.
+    tables: FxHashMap<Value, GlobalId>,
     /// New phis and selects that still lack their operands, each with its whole and its index in that.
     /// Putting them off ends cycles, and keeps long chains off the stack.
     unfinished: VecDeque<(Value, Value, u32)>,
@@ -342,7 +347,8 @@ impl Splitter<'_> {
         }
         let ty = self.b.type_of(array);
         let home = if array.is_const() {
-            constant_global(self.b.cx, ty, array)
+            let id = *self.tables.entry(array).or_insert_with(|| constant_global(self.b.cx, ty, array));
+            self.b.cx.global_address(id)
         } else {
             let start = self.b.cx.undef(ty);
             let local = self.after(start, |b| b.append(Op::Alloca(ty), Type::PTR, &[]));
@@ -381,12 +387,8 @@ impl Splitter<'_> {
     }
 }
 
-fn constant_global(cx: &mut Context, ty: Type, contents: Value) -> Value {
-    let existing = cx.globals.iter().find(|(_, global)| global.is_constant && global.initializer == Some(contents));
-    let id = existing.map(|(id, _)| id).unwrap_or_else(|| {
-        let field = Field { name: format!("table.{}", cx.globals.len()).into(), ..Field::unnamed(ty) };
-        let global = Global::new(field, Loc::NONE, AddressSpace::Private);
-        cx.globals.push(Global { initializer: Some(contents), is_constant: true, ..global })
-    });
-    cx.global_address(id)
+fn constant_global(cx: &mut Context, ty: Type, contents: Value) -> GlobalId {
+    let field = Field { name: format!("table.{}", cx.globals.len()).into(), ..Field::unnamed(ty) };
+    let global = Global::new(field, Loc::NONE, AddressSpace::Private);
+    cx.globals.push(Global { initializer: Some(contents), is_constant: true, ..global })
 }

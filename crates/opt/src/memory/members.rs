@@ -51,6 +51,9 @@ pub(crate) fn split_struct_arrays(cx: &mut Context, func: &mut Function) {
     func[Function::ENTRY].insts.splice(..0, locals);
 }
 
+/// By struct: the number of the first member in each field.
+type FirstNumbers = FxHashMap<Type, Vec<usize>>;
+
 /// Where a path through structs leads.
 struct Member {
     /// Depth first.
@@ -64,14 +67,18 @@ struct Member {
 
 impl Member {
     /// `None` while the path has not left the structs behind.
-    fn at(cx: &Context, path: &[Step]) -> Option<Member> {
+    fn at(cx: &Context, numbers: &mut FirstNumbers, path: &[Step]) -> Option<Member> {
         let last = path.iter().rposition(|step| cx.types.as_struct(step.container).is_some())?;
         let mut member = Member { number: 0, ty: Type::VOID, outer_lengths: SmallVec::new(), indices: SmallVec::new() };
         for (position, step) in path.iter().enumerate() {
             if let TypeData::Struct(record) = &cx.types[step.container] {
-                let (before, rest) = record.fields.split_at(cx.as_u32(step.index)? as usize);
-                member.number += before.iter().map(|field| member_count(&cx.types, field.ty)).sum::<usize>();
-                member.ty = rest[0].ty;
+                let numbers = numbers.entry(step.container).or_insert_with(|| {
+                    let counts = record.fields.iter().map(|field| member_count(&cx.types, field.ty));
+                    counts.scan(0, |next, count| Some(std::mem::replace(next, *next + count))).collect()
+                });
+                let field = cx.as_u32(step.index)? as usize;
+                member.number += numbers[field];
+                member.ty = record.fields[field].ty;
             } else {
                 member.outer_lengths.extend(cx.types.part_count(step.container).filter(|_| position < last));
                 member.indices.push(step.index);
@@ -93,7 +100,7 @@ fn move_accesses(
     is_split: impl Fn(&Context, Value) -> bool,
     mut variable: impl FnMut(&mut Builder, Value, &Member) -> Option<(Value, Type)>,
 ) {
-    let mut stale = Vec::new();
+    let (mut stale, mut numbers) = (Vec::new(), FirstNumbers::default());
     Builder::rewrite(cx, func, |b, value| {
         if is_split(b.cx, b.func.root(value)) {
             stale.push(value);
@@ -103,7 +110,7 @@ fn move_accesses(
             let pointer = b.func[value].args[position];
             if is_split(b.cx, b.func.root(pointer)) {
                 let address = b.func.address(pointer);
-                let member = Member::at(b.cx, &address.path)?;
+                let member = Member::at(b.cx, &mut numbers, &address.path)?;
                 let (mut pointer, mut ty) = variable(b, address.root, &member)?;
                 for &index in &member.indices {
                     (pointer, ty) = (b.element(ty, pointer, index), b.cx.types.part(ty, 0));
