@@ -12,7 +12,7 @@ use hlslc_source::{Diagnostic, Diagnostics};
 use rustc_hash::FxHashMap;
 
 use crate::Options;
-use crate::component::ComponentType;
+use crate::component::{ComponentType, component_type, in_texel};
 
 /// The count of an unbounded array, and the space and register that a library leaves to the linker.
 pub const OPEN: u32 = u32::MAX;
@@ -216,7 +216,7 @@ fn assign_registers(cx: &Context, list: &mut [Binding], unused: &[Binding], spac
 pub fn texel_component(cx: &Context, handle: &HandleType) -> ComponentType {
     match handle.kind {
         ResourceKind::TBuffer => ComponentType::U32,
-        _ => ComponentType::new(cx.types.scalar(handle.element.ty), handle.element.component).in_texel(),
+        _ => in_texel(component_type(cx.types.scalar(handle.element.ty), handle.element.component)),
     }
 }
 
@@ -230,10 +230,6 @@ pub fn texel_lanes(cx: &Context, handle: &HandleType) -> u32 {
 pub fn element_size(cx: &Context, handle: &HandleType) -> u32 {
     let rules = if handle.kind == ResourceKind::StructuredBuffer { Rules::Scalar } else { Rules::CBuffer };
     rules.field_layout(cx, &handle.element).size
-}
-
-pub fn is_feedback(kind: ResourceKind) -> bool {
-    matches!(kind, ResourceKind::FeedbackTexture2D | ResourceKind::FeedbackTexture2DArray)
 }
 
 pub fn has_texels(kind: ResourceKind) -> bool {
@@ -255,7 +251,7 @@ pub fn annotation(cx: &Context, handle: &HandleType, coherence: Coherence, has_c
     let flags = flags.into_iter().rev().fold(0, |bits, flag| bits << 1 | u32::from(flag));
     let detail = match handle.kind {
         ResourceKind::StructuredBuffer | ResourceKind::CBuffer => element_size(cx, handle),
-        kind if is_feedback(kind) => handle.detail,
+        kind if kind.is_feedback() => handle.detail,
         kind if has_texels(kind) => {
             texel_component(cx, handle) as u32 | texel_lanes(cx, handle) << 8 | handle.detail << 16
         }

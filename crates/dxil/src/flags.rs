@@ -1,5 +1,6 @@
 //! Shader flags. The validator works them out again from the final code, and refuses one too many like one too few.
 
+use hlslc_ir::barrier::{ALL_MEMORY, DEVICE_SCOPE, GROUP_MEMORY, GROUP_SCOPE, GROUP_SYNC, NODE_MEMORY, REORDER_SCOPE};
 use hlslc_ir::{
     AddressSpace, CastOp, Context, Function, HandleFlags, Inst, Op, ResourceClass, ResourceKind, ShaderModel, Stage,
     SystemValue, Type, TypeData, Value,
@@ -61,15 +62,6 @@ flags! {
     DERIVATIVES = 39, 0x100_0000_0000, 0;
     NEEDS_GROUP = 40, 0x200_0000_0000, 0;
 }
-
-// `Barrier`'s flags for memory.
-const GROUP_MEMORY: u32 = 2;
-const NODE_MEMORY: u32 = 12;
-pub const ALL_MEMORY: u32 = 15;
-// Its flags for semantics: those that need a thread group, the group's and the device's scope, and a ray's.
-const GROUP_SEMANTICS: u32 = 3;
-const SCOPES: u32 = 6;
-const REORDER_SCOPE: u32 = 8;
 
 impl Flags {
     /// What only describes a function of a library, and never a module.
@@ -208,7 +200,7 @@ pub fn barrier_needs_group(cx: &Context, op: DxOp, operands: &[Value]) -> bool {
         DxOp::Barrier => bits(0) != DEVICE_FENCE,
         DxOp::BarrierByMemoryType if bits(0) != ALL_MEMORY && bits(0) & GROUP_MEMORY != 0 => true,
         DxOp::BarrierByMemoryType | DxOp::BarrierByMemoryHandle | DxOp::BarrierByNodeRecordHandle => {
-            bits(1) & GROUP_SEMANTICS != 0
+            bits(1) & (GROUP_SYNC | GROUP_SCOPE) != 0
         }
         _ => false,
     }
@@ -232,9 +224,10 @@ pub fn stages_of(cx: &Context, op: DxOp, operands: &[Value]) -> Stages {
 pub fn model_of(cx: &Context, op: DxOp, operands: &[Value], options: &Options) -> ShaderModel {
     let bits = |at: usize| cx.as_u32(operands[at]).unwrap_or(0);
     // Only such a barrier has an older form.
-    let orders_memory = || bits(0) & !NODE_MEMORY != 0 && (bits(0) & GROUP_MEMORY != 0 || bits(1) & SCOPES != 0);
+    let orders_memory =
+        || bits(0) & !NODE_MEMORY != 0 && (bits(0) & GROUP_MEMORY != 0 || bits(1) & (GROUP_SCOPE | DEVICE_SCOPE) != 0);
     let has_old_form =
-        || (bits(0) == ALL_MEMORY || bits(0) & NODE_MEMORY == 0) && (orders_memory() || bits(1) & 1 != 0);
+        || (bits(0) == ALL_MEMORY || bits(0) & NODE_MEMORY == 0) && (orders_memory() || bits(1) & GROUP_SYNC != 0);
     match op {
         _ if barrier_reorders(cx, op, operands) => ShaderModel(9),
         DxOp::BarrierByMemoryType if !has_old_form() => op.row().since,

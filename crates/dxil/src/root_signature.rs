@@ -5,7 +5,7 @@ use hlslc_rootsig::{Class, Registers, Scope, Version, Visibility};
 use hlslc_source::{Diagnostic, Diagnostics};
 
 use crate::Options;
-use crate::bindings::{Binding, Bindings, has_texels, is_feedback};
+use crate::bindings::{Binding, Bindings, has_texels};
 
 /// Gives the contents of the `RTS0` part.
 pub fn compile(
@@ -48,7 +48,7 @@ pub fn of_subobject(subobject: &Subobject, options: &Options, diagnostics: &mut 
 
 fn describe(binding: &Binding) -> hlslc_rootsig::Binding {
     let class = Class::ALL[binding.class as usize];
-    let is_typed = has_texels(binding.kind) || is_feedback(binding.kind) || binding.kind == ResourceKind::TBuffer;
+    let is_typed = has_texels(binding.kind) || binding.kind.is_feedback() || binding.kind == ResourceKind::TBuffer;
     hlslc_rootsig::Binding {
         registers: Registers { class, space: binding.space, first: binding.lower, count: binding.count },
         needs_table: is_typed || binding.has_counter,

@@ -3,7 +3,7 @@
 use hlslc_ir::{Component, Context, Field, HandleFlags, HandleType, ResourceKind, Type, TypeData};
 
 use crate::abi::{AbiTypes, scalar_name};
-use crate::bindings::{Binding, OPEN, has_texels, is_feedback};
+use crate::bindings::{Binding, OPEN, has_texels};
 use crate::ops::named_struct;
 
 /// The struct of one resource, in an array if the resource is one.
@@ -35,7 +35,7 @@ pub fn symbol_type(cx: &mut Context, abi: &mut AbiTypes, binding: &Binding) -> T
             let argument = type_name(cx, &handle.element, handle.element.ty) + &samples;
             named_struct(cx, &format!("class.{}<{argument}>", class_name(&handle)).replace(">>", "> >"), &[texel])
         }
-        kind if is_feedback(kind) => named_struct(cx, &format!("class.{kind:?}<{}>", handle.detail), &[Type::I32]),
+        kind if kind.is_feedback() => named_struct(cx, &format!("class.{kind:?}<{}>", handle.detail), &[Type::I32]),
         _ => named_struct(cx, &format!("struct.{}", class_name(&handle)), &[Type::I32]),
     };
     if is_array { cx.types.array(one, if binding.count == OPEN { 0 } else { binding.count }) } else { one }

@@ -1,4 +1,4 @@
-//! The table of target-neutral operations.
+//! The table of target-neutral operations. Kindred rows stay together, because passes test for ranges of them.
 
 use serde::{Deserialize, Serialize};
 
@@ -402,5 +402,14 @@ impl Intrinsic {
     /// A wave or quad operation, whose result shows which lanes are active.
     pub fn is_wave_operation(self) -> bool {
         (Self::WaveIsFirstLane..=Self::QuadAll).contains(&self)
+    }
+
+    pub fn is_barrier(self) -> bool {
+        (Self::AllMemoryBarrier..=Self::BarrierByHandle).contains(&self)
+    }
+
+    /// One of the `Sample` methods, with or without a comparison.
+    pub fn is_sample(self) -> bool {
+        (Self::Sample..=Self::SampleCmpGrad).contains(&self)
     }
 }

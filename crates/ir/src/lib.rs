@@ -14,6 +14,7 @@
 //! Whatever derives `Serialize` here travels through LLVM text as metadata, so a new field needs no other code.
 
 mod address;
+pub mod barrier;
 mod builder;
 mod cfg;
 mod constant;

@@ -72,6 +72,19 @@ impl ResourceKind {
         matches!(self, Self::Texture2DMS | Self::Texture2DMSArray | Self::SubpassInputMS)
     }
 
+    pub fn is_feedback(self) -> bool {
+        matches!(self, Self::FeedbackTexture2D | Self::FeedbackTexture2DArray)
+    }
+
+    pub fn is_subpass(self) -> bool {
+        matches!(self, Self::SubpassInput | Self::SubpassInputMS)
+    }
+
+    /// A `cbuffer` or a `tbuffer`.
+    pub fn holds_constants(self) -> bool {
+        matches!(self, Self::CBuffer | Self::TBuffer)
+    }
+
     pub fn is_texture(self) -> bool {
         (self as u8) < Self::TypedBuffer as u8
     }

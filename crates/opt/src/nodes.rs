@@ -1,11 +1,9 @@
 //! The rules for a work graph's tokens, which can be checked once calls are inlined.
 
 use cranelift_entity::SecondaryMap;
+use hlslc_ir::barrier::{DEVICE_SCOPE, GROUP_SCOPE};
 use hlslc_ir::{Block, Context, Function, Intrinsic, Node, NodeFlags, Op, Value};
 use hlslc_source::{Diagnostic, Diagnostics};
-
-const GROUP_SCOPE: u32 = 2;
-const DEVICE_SCOPE: u32 = 4;
 
 fn node_operation(func: &Function, value: Value) -> Option<Intrinsic> {
     match func.inst(value)?.op {

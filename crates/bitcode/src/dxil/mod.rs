@@ -1,6 +1,7 @@
 //! What a DXIL module's metadata says of its interface, for programs that consume a shader.
 
 mod opcode;
+pub mod tags;
 
 pub use opcode::OpCode;
 
@@ -106,9 +107,7 @@ pub fn resources(module: &Module) -> Vec<Resource<'_>> {
 }
 
 fn resource(class: ResourceClass, node: MdView<'_>) -> Resource<'_> {
-    const ELEMENT_TYPE_TAG: u32 = 0;
-    const STRIDE_TAG: u32 = 1;
-    let tags = node.at(node.operands().len().saturating_sub(1));
+    let properties = node.at(node.operands().len().saturating_sub(1));
     // A view's shape, a constant buffer's size or a sampler's mode.
     let first_of_class = node.at(6).u32();
     Resource {
@@ -123,9 +122,13 @@ fn resource(class: ResourceClass, node: MdView<'_>) -> Resource<'_> {
             ResourceClass::Sampler => ResourceKind::Sampler,
             _ => ResourceKind::from_code(first_of_class.into()).unwrap_or(ResourceKind::Invalid),
         },
-        component: ComponentType::from_word(tags.tagged(ELEMENT_TYPE_TAG).u32()),
+        component: ComponentType::from_word(properties.tagged(tags::resource::COMPONENT).u32()),
         channels: channels(node.at(1)).unwrap_or(1),
-        bytes: if class == ResourceClass::CBuffer { first_of_class } else { tags.tagged(STRIDE_TAG).u32() },
+        bytes: if class == ResourceClass::CBuffer {
+            first_of_class
+        } else {
+            properties.tagged(tags::resource::STRIDE).u32()
+        },
         globally_coherent: class == ResourceClass::Uav && node.at(7).u32() == 1,
         has_counter: class == ResourceClass::Uav && node.at(8).u32() == 1,
         is_comparison_sampler: class == ResourceClass::Sampler && first_of_class == 1,
@@ -143,24 +146,21 @@ fn channels(symbol: MdView) -> Option<u32> {
 }
 
 pub fn entry_points(module: &Module) -> Vec<EntryPoint<'_>> {
-    const FLAGS_TAG: u32 = 0;
-    const THREADS_TAG: u32 = 4;
-    const WAVE_SIZE_TAG: u32 = 11;
-    const WAVE_SIZE_RANGE_TAG: u32 = 23;
     const NATIVE_16_BIT_FLAG: u32 = 1 << 23;
     // A library's flags are on its first entry, which has no function.
-    let native_16_bit = first_named(module, "dx.entryPoints").at(4).tagged(FLAGS_TAG).u32() & NATIVE_16_BIT_FLAG != 0;
+    let native_16_bit =
+        first_named(module, "dx.entryPoints").at(4).tagged(tags::entry::FLAGS).u32() & NATIVE_16_BIT_FLAG != 0;
     let entry_point = |&id: &MdId| {
         let node = module.view(id);
         let Value::Function(function) = node.at(0).value()? else { return None };
         let triple = |tag| Some(node.at(4).tagged(tag)).filter(|list| list.id.is_some()).map(three_numbers);
-        let range = triple(WAVE_SIZE_RANGE_TAG).or(triple(WAVE_SIZE_TAG));
+        let range = triple(tags::entry::WAVE_SIZE_RANGE).or(triple(tags::entry::WAVE_SIZE));
         Some(EntryPoint {
             function,
             name: node.at(1).str(),
             inputs: node.at(2).at(0).operands().map(signature_element).collect(),
             outputs: node.at(2).at(1).operands().map(signature_element).collect(),
-            threads: triple(THREADS_TAG),
+            threads: triple(tags::entry::THREADS),
             wave_size: range.map(|[least, greatest, preferred]| [least, greatest.max(least), preferred]),
             native_16_bit,
         })

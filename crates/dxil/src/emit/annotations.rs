@@ -1,5 +1,6 @@
 //! The types of buffers as reflection sees them, and `dx.typeAnnotations`, which says what LLVM's types do not.
 
+use hlslc_bitcode::dxil::tags::field as tag;
 use hlslc_bitcode::{MdId, TypeId};
 use hlslc_ir::layout::Rules;
 use hlslc_ir::{Field, HandleFlags, ResourceKind, StructType, Type, TypeData};
@@ -8,22 +9,12 @@ use rustc_hash::FxHashMap;
 use super::Emitter;
 use super::usage::{Usage, used_offsets};
 use crate::bindings::{Binding, OPEN};
-use crate::component::ComponentType;
+use crate::component::{ComponentType, component_type};
 use crate::program::Program;
 use crate::symbols::canonical_name;
 
-mod tag {
-    pub const STRUCTS: u32 = 0;
-
-    pub const MATRIX: u32 = 2;
-    pub const OFFSET: u32 = 3;
-    pub const NAME: u32 = 6;
-    pub const COMPONENT: u32 = 7;
-    pub const USED: u32 = 9;
-    pub const BIT_FIELDS: u32 = 11;
-    pub const BIT_WIDTH: u32 = 12;
-    pub const LANES: u32 = 13;
-}
+/// What opens the list of annotated structs.
+const STRUCTS: u32 = 0;
 
 pub struct Annotations {
     usage: Usage,
@@ -78,7 +69,7 @@ impl Emitter<'_> {
 
     pub(super) fn finish_annotations(&mut self, notes: Annotations) {
         if !notes.list.is_empty() {
-            let kind = self.module.md_i32(tag::STRUCTS);
+            let kind = self.module.md_i32(STRUCTS);
             let node = self.module.md_node([kind].into_iter().chain(notes.list));
             self.module.add_named_metadata("dx.typeAnnotations", &[node]);
         }
@@ -161,11 +152,11 @@ impl Emitter<'_> {
     fn field_annotation(&mut self, field: &Field, offset: u32, is_used: bool) -> MdId {
         let (types, validator) = (&self.cx.types, self.program.options.validator.0);
         let inner = types.without_arrays(field.ty);
-        let component = ComponentType::new(types.scalar(inner), field.component);
+        let component = component_type(types.scalar(inner), field.component);
         let mut bit_fields = Vec::new();
         for (name, start, width) in field.bit_fields.iter().filter(|_| validator >= 7) {
             let numbers = [
-                (tag::OFFSET, u32::from(*start)),
+                (tag::CBUFFER_OFFSET, u32::from(*start)),
                 (tag::COMPONENT, component as u32),
                 (tag::BIT_WIDTH, (*width).into()),
             ];
@@ -184,7 +175,7 @@ impl Emitter<'_> {
         if let TypeData::Matrix { row, rows } = types[inner] {
             pairs.push((tag::MATRIX, m.md_i32s(&[rows, types.lanes(row), if field.row_major { 1 } else { 2 }])));
         }
-        pairs.push((tag::OFFSET, m.md_i32(offset)));
+        pairs.push((tag::CBUFFER_OFFSET, m.md_i32(offset)));
         pairs.extend((component != ComponentType::Invalid).then(|| (tag::COMPONENT, m.md_i32(component as u32))));
         pairs.extend((is_used && validator >= 5).then(|| (tag::USED, m.md_i1(true))));
         pairs.extend(bit_fields.map(|node| (tag::BIT_FIELDS, node)));

@@ -1,29 +1,12 @@
 //! The metadata of entry points: signatures and settings.
 
+use hlslc_bitcode::dxil::tags::entry as tag;
 use hlslc_bitcode::{MdId, TypeId};
 use hlslc_ir::{EntryPoint, Stage};
 
 use super::{Emitter, settings};
 use crate::flags::Flags;
 use crate::signature::{Element, Interface};
-
-/// The tags of an entry point's properties.
-mod tag {
-    pub const FLAGS: u32 = 0;
-    pub const GEOMETRY: u32 = 1;
-    pub const DOMAIN: u32 = 2;
-    pub const HULL: u32 = 3;
-    pub const THREADS: u32 = 4;
-    pub const AUTO_BINDING_SPACE: u32 = 5;
-    pub const PAYLOAD_SIZE: u32 = 6;
-    pub const ATTRIBUTE_SIZE: u32 = 7;
-    pub const STAGE: u32 = 8;
-    pub const MESH: u32 = 9;
-    pub const AMPLIFICATION: u32 = 10;
-    pub const WAVE_SIZE: u32 = 11;
-    pub const ROOT_SIGNATURE: u32 = 12;
-    pub const WAVE_SIZE_RANGE: u32 = 23;
-}
 
 type Properties = Vec<(u32, MdId)>;
 

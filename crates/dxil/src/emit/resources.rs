@@ -1,19 +1,11 @@
 //! The metadata of resources.
 
+use hlslc_bitcode::dxil::tags::resource as tag;
 use hlslc_bitcode::{CastOp, ConstantKind, MdId, Value};
 use hlslc_ir::{Coherence, HandleFlags, HandleType, ResourceClass, ResourceKind, Type};
 
 use super::Emitter;
-use crate::bindings::{Binding, element_size, is_feedback, texel_component};
-
-/// The tags of a resource's further properties.
-mod tag {
-    pub const COMPONENT: u32 = 0;
-    pub const STRIDE: u32 = 1;
-    pub const FEEDBACK_KIND: u32 = 2;
-    pub const ATOMIC64: u32 = 3;
-    pub const REORDER_COHERENT: u32 = 4;
-}
+use crate::bindings::{Binding, element_size, texel_component};
 
 impl Emitter<'_> {
     /// One list for each class.
@@ -72,7 +64,7 @@ impl Emitter<'_> {
             ResourceKind::CBuffer | ResourceKind::Sampler | ResourceKind::RawBuffer => None,
             ResourceKind::StructuredBuffer => Some((tag::STRIDE, element_size(cx, handle))),
             ResourceKind::AccelerationStructure => Some((tag::COMPONENT, crate::component::ComponentType::I32 as u32)),
-            kind if is_feedback(kind) => Some((tag::FEEDBACK_KIND, handle.detail)),
+            kind if kind.is_feedback() => Some((tag::FEEDBACK_KIND, handle.detail)),
             _ => Some((tag::COMPONENT, texel_component(cx, handle) as u32)),
         };
         let numbers = own.into_iter().chain((binding.has_atomic64 && validator >= 6).then_some((tag::ATOMIC64, 1)));

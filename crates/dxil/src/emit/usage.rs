@@ -1,7 +1,7 @@
 //! Which bytes of each constant buffer the finished code reads.
 
 use hlslc_ir::layout::scalar_size;
-use hlslc_ir::{BinaryOp, Context, Function, Op, ResourceId, ResourceKind, Value};
+use hlslc_ir::{BinaryOp, Context, Function, Op, ResourceId, Value};
 use rustc_hash::FxHashMap;
 
 use crate::ops::{DxOp, as_dx_op};
@@ -27,8 +27,7 @@ pub fn used_offsets(program: &Program) -> Usage {
             let resource = code.handles.get(&handle)?.resource?;
             let start = constant_part(cx, func, index, MAX_DEPTH).wrapping_mul(ROW_BYTES);
             let offset = start.wrapping_add(cx.as_u32(lane)? * scalar_size(cx, func[value].ty));
-            matches!(program.bindings[resource].kind, ResourceKind::CBuffer | ResourceKind::TBuffer)
-                .then_some((resource, offset))
+            program.bindings[resource].kind.holds_constants().then_some((resource, offset))
         };
         for (resource, offset) in code.insts(func).filter_map(read) {
             usage.entry(resource).or_default().push(offset);

@@ -13,7 +13,7 @@ pub use semantics::{Point, Role, Table};
 use semantics::{Scalar, first_model, required_shape};
 
 use crate::Packing;
-use crate::component::ComponentType;
+use crate::component::{ComponentType, component_type};
 use crate::ops::DxOp;
 
 const LONGEST_SEMANTIC: usize = 64;
@@ -178,7 +178,7 @@ impl Interface {
             _ => cx.types.lanes(ty),
         };
         let scalar = cx.types.scalar(ty);
-        let component = match ComponentType::new(scalar, global.field.component) {
+        let component = match component_type(scalar, global.field.component) {
             ComponentType::I1 if system_value == Some(SystemValue::IsFrontFace) => ComponentType::U32,
             component => component,
         };

@@ -1,5 +1,6 @@
 //! Rules about instructions and control flow.
 
+use hlslc_ir::barrier::ALL_MEMORY;
 use hlslc_ir::{
     BinaryOp, Block, Context, Dominators, Function, HandleFlags, HandleType, Inst, Loops, Op, Passing, ResourceId,
     ResourceKind, Stage, SystemValue, Terminator, Type, Value,
@@ -8,7 +9,7 @@ use hlslc_source::{Diagnostic, Diagnostics};
 use rustc_hash::FxHashMap;
 
 use super::{describe, with_calls};
-use crate::flags::{ALL_MEMORY, Flags, barrier_needs_group, stages_of, texel_offsets};
+use crate::flags::{Flags, barrier_needs_group, stages_of, texel_offsets};
 use crate::ops::{DxOp, as_dx_op};
 use crate::program::{Code, Program};
 use crate::signature::{InterpolationMode, Table};

@@ -214,7 +214,7 @@ impl Planner<'_> {
 }
 
 fn joins_lanes(intrinsic: Intrinsic) -> bool {
-    intrinsic.is_wave_operation() || (Intrinsic::AllMemoryBarrier..=Intrinsic::BarrierByHandle).contains(&intrinsic)
+    intrinsic.is_wave_operation() || intrinsic.is_barrier()
 }
 
 /// A texel offset that must be constant, or a choice among resources.
@@ -225,10 +225,7 @@ fn needs_constants(cx: &Context, func: &Function, inst: &Inst) -> bool {
             let resource = |position: usize| func.inst(inst.args[position]).map(|source| source.op);
             cx.types.as_handle(inst.ty).is_some() && resource(1) != resource(2)
         }
-        Op::Intrinsic(intrinsic)
-            if intrinsic == Intrinsic::LoadTexel
-                || (Intrinsic::Sample..=Intrinsic::SampleCmpGrad).contains(&intrinsic) =>
-        {
+        Op::Intrinsic(intrinsic) if intrinsic == Intrinsic::LoadTexel || intrinsic.is_sample() => {
             !inst.args[OFFSET].is_const() && (cx.target.is_spirv() || cx.target.model < ShaderModel(7))
         }
         _ => false,

@@ -1,22 +1,11 @@
 //! The members of buffers. LLVM's types give their structure, and `dx.typeAnnotations` their names and meaning.
 
 use hlslc_bitcode::dxil::ComponentType;
+use hlslc_bitcode::dxil::tags::field as tag;
 use hlslc_bitcode::{MdView, Module, Type, TypeId};
 use rustc_hash::FxHashMap;
 
 use crate::*;
-
-/// The tags of a field's annotation.
-mod tag {
-    pub const MATRIX: u32 = 2;
-    pub const CBUFFER_OFFSET: u32 = 3;
-    pub const NAME: u32 = 6;
-    pub const COMPONENT: u32 = 7;
-    pub const USED: u32 = 9;
-    pub const BIT_FIELDS: u32 = 11;
-    pub const BIT_WIDTH: u32 = 12;
-    pub const LANES: u32 = 13;
-}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Layout {

@@ -7,21 +7,11 @@ mod resources;
 
 use hlslc_bitcode::container::{self, Container, Tag, word_at};
 use hlslc_bitcode::dxil::ComponentType;
+use hlslc_bitcode::dxil::tags::entry as tag;
 use hlslc_bitcode::{MdView, Module};
 
 use crate::*;
 pub use attach::attach_part;
-
-/// The tags of an entry point's properties.
-mod tag {
-    pub const FLAGS: u32 = 0;
-    pub const GEOMETRY: u32 = 1;
-    pub const DOMAIN: u32 = 2;
-    pub const HULL: u32 = 3;
-    pub const THREADS: u32 = 4;
-    pub const MESH: u32 = 9;
-    pub const AMPLIFICATION: u32 = 10;
-}
 
 const EARLY_DEPTH_REQUIREMENT: u64 = 2;
 

@@ -69,7 +69,7 @@ impl Emitter<'_> {
         if self.has_16bit_scalars(stored.ty) {
             self.require(capability);
         }
-        let is_struct = matches!(handle.kind, ResourceKind::CBuffer | ResourceKind::TBuffer);
+        let is_struct = handle.kind.holds_constants();
         let name = match resource {
             Some(resource)
                 if is_struct && !handle.flags.contains(HandleFlags::VIEW) && class != StorageClass::PushConstant =>
@@ -128,7 +128,7 @@ impl Emitter<'_> {
             return self.nowhere("this resource has no elements to point to", accessed);
         };
         let mut place = Self::place_in(&descriptor, self.contents(descriptor.source, view));
-        let is_constant = matches!(kind, Some(ResourceKind::CBuffer | ResourceKind::TBuffer));
+        let is_constant = kind.is_some_and(ResourceKind::holds_constants);
         if !is_constant || self.cx.types.as_struct(place.stored.ty).is_none() {
             place.indices.push(self.w.u32(0));
         }

@@ -18,10 +18,6 @@ fn sampled(scalar: Type, component: Component) -> Stored {
     Stored { is_signed: component == Component::Signed, ..Stored::value(ty) }
 }
 
-pub fn is_subpass(kind: ResourceKind) -> bool {
-    matches!(kind, ResourceKind::SubpassInput | ResourceKind::SubpassInputMS)
-}
-
 fn is_combined(handle: &HandleType, resource: Option<&Resource>) -> bool {
     let is_marked = resource.is_some_and(|resource| resource.vulkan.combined_image_sampler);
     handle.flags.contains(HandleFlags::COMBINED) || is_marked && handle.kind.is_texture() && !handle.is_writable()
@@ -96,7 +92,7 @@ impl Emitter<'_> {
         }
         let (dim, name, capabilities) = match kind.dimensions() {
             _ if kind == ResourceKind::TypedBuffer => (Dim::DimBuffer, "buffer", [SampledBuffer, ImageBuffer]),
-            _ if is_subpass(kind) => (Dim::DimSubpassData, "subpass", [InputAttachment; 2]),
+            _ if kind.is_subpass() => (Dim::DimSubpassData, "subpass", [InputAttachment; 2]),
             _ if kind == ResourceKind::TextureCubeArray => (Dim::DimCube, "cube", [SampledCubeArray, ImageCubeArray]),
             _ if kind.is_cube() => (Dim::DimCube, "cube", [Shader; 2]),
             1 => (Dim::Dim1D, "1d", [Sampled1D, Image1D]),
@@ -114,7 +110,8 @@ impl Emitter<'_> {
         ];
         needs.into_iter().filter(|need| need.0).for_each(|need| self.require(need.1));
         const DEPTH_UNKNOWN: u32 = 2;
-        let (sampled, usage) = (self.stored_type(self.sampled(handle)), if writes || is_subpass(kind) { 2 } else { 1 });
+        let (sampled, usage) =
+            (self.stored_type(self.sampled(handle)), if writes || kind.is_subpass() { 2 } else { 1 });
         let operands = [
             sampled,
             dim as u32,

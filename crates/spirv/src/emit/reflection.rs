@@ -43,9 +43,7 @@ impl Emitter<'_> {
         }
         let scalar = scalar_name(types.scalar(*ty), *component);
         let argument = match types[*ty] {
-            _ if matches!(handle.kind, ResourceKind::CBuffer | ResourceKind::TBuffer)
-                && !handle.flags.contains(HandleFlags::VIEW) =>
-            {
+            _ if handle.kind.holds_constants() && !handle.flags.contains(HandleFlags::VIEW) => {
                 name = format!("{:?}", handle.kind).to_lowercase();
                 None
             }

@@ -30,7 +30,7 @@ impl Emitter<'_> {
             ResourceSize if self.cx.types.as_handle(self.type_of(args[0]))?.kind.dimensions() == 0 => return None,
             ResourceSize | MipCount | SampleCount | CalculateLod => self.query(intrinsic, inst),
             Gather | GatherCmp => self.gather(inst),
-            _ if (Sample..=SampleCmpGrad).contains(&intrinsic) => self.sample(intrinsic, inst),
+            _ if intrinsic.is_sample() => self.sample(intrinsic, inst),
             _ => return None,
         };
         Some(written.unwrap_or_else(|| self.w.fresh()))

@@ -5,7 +5,6 @@ use smallvec::SmallVec;
 use spirv::{Capability, ImageFormat, ImageOperands as Mask, Op as Opcode, Scope, StorageClass};
 
 use super::Emitter;
-use super::images::is_subpass;
 use super::resources::Descriptor;
 use super::types::Stored;
 use super::writer::{Id, Words};
@@ -132,7 +131,7 @@ impl Emitter<'_> {
         let Some(descriptor) = self.descriptor(texel.handle) else { return self.w.fresh() };
         let (handle, image) = (descriptor.handle, self.image(texel.handle, &descriptor));
         let mut extras = self.texel_extras(texel, &descriptor, Mask::MAKE_TEXEL_VISIBLE);
-        let mut coordinates = if is_subpass(handle.kind) {
+        let mut coordinates = if handle.kind.is_subpass() {
             self.require_stage(&[Stage::Pixel], "a subpass input");
             self.splat_constant(Type::I32, 2, 0)
         } else {
@@ -155,7 +154,7 @@ impl Emitter<'_> {
         let mut operands = Words::from_slice(&[image, coordinates]);
         extras.append_to(&mut operands);
         let opcode =
-            if handle.is_writable() || is_subpass(handle.kind) { Opcode::ImageRead } else { Opcode::ImageFetch };
+            if handle.is_writable() || handle.kind.is_subpass() { Opcode::ImageRead } else { Opcode::ImageFetch };
         self.read(opcode, &operands, self.sampled(handle), 4, result)
     }
 

@@ -1,5 +1,6 @@
 //! What the threads of a wave or a group do together.
 
+use hlslc_ir::barrier::{DEVICE_SCOPE, GROUP_MEMORY, GROUP_SYNC, NODE_MEMORY, UAV_MEMORY};
 use hlslc_ir::{Inst, Intrinsic, Stage, Type};
 use spirv::{Capability, GroupOperation, MemorySemantics as Semantics, Op as Opcode, Scope};
 
@@ -106,11 +107,6 @@ impl Emitter<'_> {
     }
 
     fn flagged_barrier(&mut self, intrinsic: Intrinsic, inst: &Inst) -> Id {
-        const UAV_MEMORY: u32 = 1;
-        const GROUP_SHARED_MEMORY: u32 = 2;
-        const NODE_MEMORY: u32 = 12;
-        const GROUP_SYNC: u32 = 1;
-        const DEVICE_SCOPE: u32 = 4;
         let kinds =
             if intrinsic != Intrinsic::BarrierByMemoryType { Some(UAV_MEMORY) } else { self.cx.as_u32(inst.args[0]) };
         let Some((kinds, flags)) = kinds.zip(self.cx.as_u32(inst.args[1])) else {
@@ -118,7 +114,7 @@ impl Emitter<'_> {
         };
         let mut memory = Semantics::empty();
         memory.set(DEVICE_MEMORY, kinds & (UAV_MEMORY | NODE_MEMORY) != 0);
-        memory.set(Semantics::WORKGROUP_MEMORY, kinds & GROUP_SHARED_MEMORY != 0);
+        memory.set(Semantics::WORKGROUP_MEMORY, kinds & GROUP_MEMORY != 0);
         let is_wide = flags & DEVICE_SCOPE != 0 || !self.stage.has_thread_groups();
         self.barrier(flags & GROUP_SYNC != 0, if is_wide { Scope::Device } else { Scope::Workgroup }, memory)
     }

@@ -97,7 +97,7 @@ fn remove_false_edges(func: &mut Function, blocks: &[Block]) -> bool {
 fn shows_convergence(op: Op) -> bool {
     use Intrinsic::*;
     matches!(op, Op::Intrinsic(intrinsic) if intrinsic.effects() == Effects::Convergent
-        || (AllMemoryBarrier..=BarrierByHandle).contains(&intrinsic)
+        || intrinsic.is_barrier()
         || matches!(intrinsic, SetMeshOutputCounts | DispatchMesh))
 }
 

@@ -22,7 +22,7 @@ impl Lowering<'_, '_> {
         let (op, ty, index) = (inst.op, inst.ty, inst.args[0]);
         let is_non_uniform = inst.flags.contains(InstFlags::NON_UNIFORM) && !index.is_const();
         let handle_type = b.cx.types.as_handle(ty)?;
-        if matches!(handle_type.kind, ResourceKind::SubpassInput | ResourceKind::SubpassInputMS) {
+        if handle_type.kind.is_subpass() {
             self.error(b, "subpass inputs exist only in Vulkan");
         }
         let index = if b.cx.is_undef(index) { b.u32(0) } else { index };

@@ -75,7 +75,7 @@ impl Lowering<'_, '_> {
                 self.call(b, DxOp::BufferUpdateCounter, Type::VOID, &[handle, step])
             }
             (ResourceSize | MipCount | SampleCount, _) => {
-                let has_levels = kind.is_texture() && !kind.is_multisampled() || crate::bindings::is_feedback(kind);
+                let has_levels = kind.is_texture() && !kind.is_multisampled() || kind.is_feedback();
                 let level = padded(b, args.get(1).copied().unwrap_or(none), Type::I32, has_levels.into(), 1)[0];
                 let dimensions = self.call(b, DxOp::GetDimensions, Type::VOID, &[args[0], level]);
                 let sizes = b.scalars(dimensions);
