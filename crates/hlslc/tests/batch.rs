@@ -24,13 +24,14 @@ float tint() { return JOIN(gain, TINT)(); }
 float extra(float x) { return EXTRA; }
 #endif
 FILLER2
+cbuffer Staged : register(ps, b3) : register(vs, b5) { float4 offset; };
 "#;
 
 const SHADER: &str = r#"
 #include "common.h"
 cbuffer Object { float4x3 world; };
 float4 main(float4 p : P) : SV_Target { return float4(mul(p, view) + mul(p, world), twice(time) * tint()); }
-float4 other() : SV_Target { return line_number() + pad_a0(time) + pad_b9(time); }
+float4 other() : OUTPUT { return offset + line_number() + pad_a0(time) + pad_b9(time); }
 "#;
 
 /// Enough functions to be worth a checkpoint.
@@ -46,7 +47,7 @@ fn summary(result: Result<Output, Error>) -> Result<impl PartialEq + std::fmt::D
 #[test]
 fn results_do_not_depend_on_earlier_jobs() {
     let choices: [&[&str]; 5] = [
-        &["-Emain", "-Eother"],
+        &["-Tps_6_0 -Emain", "-Tps_6_0 -Eother -DOUTPUT=SV_Target", "-Tvs_6_0 -Eother"],
         &["-DUNUSED", "-DTINT=1", "-DTINT=missing"],
         &["-O3", "-DEXTRA=x*x", "-DEXTRA=(", "-Dtime=clock"],
         &["-O3", "-spirv", "-Zi -Qembed_debug", "-spirv -Zi", "-P"],
@@ -60,7 +61,7 @@ fn results_do_not_depend_on_earlier_jobs() {
             digits /= list.len();
             choice
         });
-        let options = Options::from_args(flags.join(" ").split(' ').chain(["-Tps_6_0"])).unwrap();
+        let options = Options::from_args(flags.join(" ").split(' ')).unwrap();
         // The header is edited half way, and its includer has it on one of two lines.
         let header = HEADER.replace("FILLER2", &filler("pad_b", 2 + round as u32 / 120));
         let header = header.replace("FILLER", &filler("pad_a", 2));

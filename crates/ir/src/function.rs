@@ -6,7 +6,7 @@ use cranelift_entity::PrimaryMap;
 use hlslc_source::Loc;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::{Context, Field, InlineSiteId, Op, Type, Value};
 
@@ -256,7 +256,7 @@ impl Function {
     pub fn replace(&mut self, old: Value, new: Value) {
         debug_assert_ne!(old, self.resolve(new));
         self[old].op = Op::Alias;
-        self[old].args = smallvec![new];
+        self[old].args = Args::from_buf_and_len([new; 4], 1);
     }
 
     #[inline]
@@ -269,8 +269,15 @@ impl Function {
 
     #[inline]
     pub fn resolve_operands(&mut self, value: Value) {
-        for i in 0..self[value].args.len() {
-            self[value].args[i] = self.resolve(self[value].args[i]);
+        // Whether an operand is a constant cannot be predicted, so this looks at some instruction either way.
+        let is_alias = |arg: Value| {
+            let inst = &self.insts[(arg.0 as usize).min(self.insts.len() - 1)];
+            matches!(inst.op, Op::Alias) & !arg.is_const()
+        };
+        if self[value].args.iter().fold(false, |any, &arg| any | is_alias(arg)) {
+            let mut args = std::mem::take(&mut self[value].args);
+            args.iter_mut().for_each(|arg| *arg = self.resolve(*arg));
+            self[value].args = args;
         }
     }
 
@@ -280,13 +287,28 @@ impl Function {
             let mut insts = std::mem::take(&mut self[block].insts);
             insts.retain(|&value| {
                 self.resolve_operands(value);
-                self[value].op != Op::Alias
+                !matches!(self[value].op, Op::Alias)
             });
             self[block].insts = insts;
-            let resolved = self[block].terminator.operand().map(|operand| self.resolve(operand));
-            if let Some((operand, resolved)) = self[block].terminator.operand_mut().zip(resolved) {
-                *operand = resolved;
+            self.resolve_terminator(block);
+        }
+    }
+
+    /// All that is left to do after a pass that resolves each instruction's operands as it comes to it, and takes what
+    /// it replaces out of the block.
+    pub fn resolve_phis_and_terminators(&mut self) {
+        for block in self.blocks.keys() {
+            for position in 0..self.phis(block).len() {
+                self.resolve_operands(self[block].insts[position]);
             }
+            self.resolve_terminator(block);
+        }
+    }
+
+    fn resolve_terminator(&mut self, block: Block) {
+        let resolved = self[block].terminator.operand().map(|operand| self.resolve(operand));
+        if let Some((operand, resolved)) = self[block].terminator.operand_mut().zip(resolved) {
+            *operand = resolved;
         }
     }
 

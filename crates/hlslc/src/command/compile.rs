@@ -1,12 +1,11 @@
 //! One compilation, as `dxc` does it.
 
 use std::fmt::Write;
-use std::process::ExitCode;
 
 use hlslc::{Batch, FileSystem, Includes, Options, Output};
 use hlslc_flags::{Arguments, Flag};
 
-use crate::{Outcome, arguments, files, outputs};
+use crate::{Outcome, SUCCESS, arguments, files, outputs};
 
 pub fn run(words: &[String]) -> Outcome {
     let mut args = arguments::parse(words)?;
@@ -32,7 +31,7 @@ pub fn run(words: &[String]) -> Outcome {
         }
         files::print_error(&execute(&args, &FileSystem::default(), None)?.messages);
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(SUCCESS)
 }
 
 /// Compiles the file that `words` name, with the flags among them, and prints the warnings.

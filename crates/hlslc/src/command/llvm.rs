@@ -1,12 +1,10 @@
 //! The subcommands that stand in for LLVM's tools. Each turns LLVM's options into the compiler's own flags.
 
-use std::process::ExitCode;
-
 use hlslc_bitcode::container::Container;
 use hlslc_spirv::IdStyle;
 
 use crate::compile::compile_file;
-use crate::{Outcome, files};
+use crate::{Outcome, SUCCESS, files};
 
 const OPT_HELP: &str = "\
 Runs passes on LLVM IR text, and prints the result.
@@ -100,7 +98,7 @@ impl<'a> CommandLine<'a> {
     }
 
     fn write(&self, bytes: impl AsRef<[u8]>) -> Outcome {
-        files::write(self.output, bytes.as_ref()).map(|()| ExitCode::SUCCESS)
+        files::write(self.output, bytes.as_ref()).map(|()| SUCCESS)
     }
 }
 
@@ -131,7 +129,7 @@ pub fn opt(words: &[String]) -> Outcome {
     let passes = passes.into_iter().filter(|name| !IMPLIED.contains(name)).filter_map(our_name);
     flags.extend(passes.map(|name| format!("-passes={name}")));
     let text = line.compile(flags)?;
-    if is_silent { Ok(ExitCode::SUCCESS) } else { line.write(text) }
+    if is_silent { Ok(SUCCESS) } else { line.write(text) }
 }
 
 pub fn llc(words: &[String]) -> Outcome {
@@ -165,7 +163,7 @@ pub fn llc(words: &[String]) -> Outcome {
     let object = line.compile(flags)?;
     let bitcode = Container::parse(&object).ok().and_then(|parts| parts.program(*b"DXIL")).map(|(_, code)| code);
     match (file_type, bitcode) {
-        ("null", _) => Ok(ExitCode::SUCCESS),
+        ("null", _) => Ok(SUCCESS),
         ("obj", Some(bitcode)) if last_pass.is_some() => line.write(bitcode),
         ("obj", _) => line.write(&object),
         (_, Some(_)) => line.write(hlslc::disassemble(&object).map_err(|error| error.to_string())?),

@@ -1,5 +1,7 @@
 //! The `hlslc` command: `dxc`'s command line, and subcommands for what `dxc` lacks.
 
+#![cfg_attr(all(target_os = "linux", target_env = "gnu", not(test)), no_main)]
+
 mod arguments;
 mod build;
 mod compile;
@@ -9,19 +11,30 @@ mod outputs;
 mod reflect;
 mod run;
 
-use std::process::ExitCode;
+const SUCCESS: u8 = 0;
+const FAILURE: u8 = 1;
 
-#[cfg(target_os = "linux")]
-#[global_allocator]
-static HEAP: hlslc_heap::Heap = hlslc_heap::Heap;
+/// The exit status, or text for the user that already starts with its place or with `error:`.
+type Outcome = Result<u8, String>;
 
-/// An error is text for the user, which already starts with its place or with `error:`.
-type Outcome = Result<ExitCode, String>;
+cfg_select! {
+    all(target_os = "linux", target_env = "gnu", not(test)) => {
+        #[global_allocator]
+        static HEAP: hlslc_process::Heap = hlslc_process::Heap;
 
-fn main() -> ExitCode {
+        hlslc_process::main!(status);
+    }
+    _ => {
+        fn main() -> std::process::ExitCode {
+            status().into()
+        }
+    }
+}
+
+fn status() -> u8 {
     dispatch().unwrap_or_else(|message| {
         files::print_error(&message);
-        ExitCode::FAILURE
+        FAILURE
     })
 }
 

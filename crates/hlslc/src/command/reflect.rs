@@ -1,10 +1,8 @@
 //! `hlslc reflect`: a shader's interface as JSON.
 
-use std::process::ExitCode;
-
 use hlslc_flags::Flag;
 
-use crate::{Outcome, arguments, compile, files};
+use crate::{Outcome, SUCCESS, arguments, compile, files};
 
 const USAGE: &str = "\
 Usage: hlslc reflect FILE                      a DXIL container or SPIR-V module, from any compiler
@@ -14,7 +12,7 @@ Usage: hlslc reflect FILE                      a DXIL container or SPIR-V module
 pub fn run(words: &[String]) -> Outcome {
     let args = arguments::parse(words)?;
     let object = match args.inputs.as_slice() {
-        _ if args.has(Flag::Help) => return files::write("-", USAGE.as_bytes()).and(Ok(ExitCode::SUCCESS)),
+        _ if args.has(Flag::Help) => return files::write("-", USAGE.as_bytes()).and(Ok(SUCCESS)),
         [path] if args.has(Flag::Profile) || path.to_lowercase().ends_with(".ll") => {
             let output = compile::compile_file(words)?;
             output.reflection.unwrap_or(output.object)
@@ -26,5 +24,5 @@ pub fn run(words: &[String]) -> Outcome {
     let shader = hlslc_reflect::reflect(&object).map_err(failure)?;
     let json = serde_json::to_string_pretty(&shader).map_err(|error| failure(error.to_string()))?;
     files::write(args.value(Flag::Object).unwrap_or("-"), (json + "\n").as_bytes())?;
-    Ok(ExitCode::SUCCESS)
+    Ok(SUCCESS)
 }

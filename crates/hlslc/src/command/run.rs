@@ -1,13 +1,12 @@
 //! `hlslc run`: a compute shader on the CPU.
 
 use std::io::IsTerminal;
-use std::process::ExitCode;
 
 use hlslc_interp::pipeline::Pipeline;
 use hlslc_interp::{ErrorKind, Options, Shader};
 use hlslc_source::{Diagnostic, Loc, SourceMap, Style};
 
-use crate::{Outcome, compile, files};
+use crate::{Outcome, SUCCESS, compile, files};
 
 const USAGE: &str = "\
 usage: hlslc run [OPTIONS] PIPELINE.yaml SHADER [COMPILER FLAGS]
@@ -47,7 +46,7 @@ impl From<String> for Failure {
 
 pub fn run(words: &[String]) -> Outcome {
     if words.iter().any(|word| word == "--help") {
-        return files::write("-", USAGE.as_bytes()).map(|()| ExitCode::SUCCESS);
+        return files::write("-", USAGE.as_bytes()).map(|()| SUCCESS);
     }
     let status = parse(words).map_err(Failure::from).and_then(execute).unwrap_or_else(|Failure(message, status)| {
         files::print_error(&message);

@@ -22,7 +22,8 @@ pub fn translate(
 ) -> Option<Module> {
     let (target, version) = (job.settings.target, job.settings.version);
     let options = hlslc_sema::Options {
-        target,
+        target: hlslc_sema::Target { kind: target.kind, model: target.model, native_16bit: target.native_16bit },
+        stage: None,
         version,
         compatibility: job.settings.compatibility,
         payload_qualifiers: job.settings.payload_qualifiers,
@@ -36,6 +37,7 @@ pub fn translate(
     let (tree, _) = hlslc_syntax::parser::parse(tokens, parser, job.names, &arena, &mut job.diagnostics);
     job.finish_phase("parse")?;
 
+    checker.set_stage(target.stage);
     checker.check(tree, job.names, &arena);
     let program = checker.finish(std::mem::take(job.names), &mut job.diagnostics);
     let module = job.finish_phase("check").map(|()| lower(&program, root_signature, job));

@@ -36,12 +36,20 @@ pub(super) struct Memory {
     unread_after: u32,
     /// By block.
     at_end: Vec<u32>,
+    /// An overwritten store is left in its block as an alias.
+    pub has_dropped_store: bool,
 }
 
 impl Memory {
     pub fn new(func: &Function) -> Self {
         let states = vec![(Change::Unknown, CONSTANT)];
-        Memory { states, current: CONSTANT, unread_after: CONSTANT, at_end: vec![CONSTANT; func.blocks.len()] }
+        Memory {
+            states,
+            current: CONSTANT,
+            unread_after: CONSTANT,
+            at_end: vec![CONSTANT; func.blocks.len()],
+            has_dropped_store: false,
+        }
     }
 
     pub fn enter(&mut self, func: &Function, block: Block, is_header: bool) {
@@ -92,6 +100,7 @@ impl Memory {
             && place(cx, func, root).is_exact()
         {
             func.replace(store, cx.undef(Type::VOID));
+            self.has_dropped_store = true;
         }
         self.change(Change::Store { store: write, pointer, root, value });
     }

@@ -59,7 +59,11 @@ pub fn simplify_with(cx: &mut Context, func: &mut Function, effort: Effort) {
         };
         dominators.preorder().into_iter().for_each(|block| sweep.visit_block(block));
         let mut again = sweep.revisit_headers();
-        func.resolve_aliases();
+        if again || sweep.memory.has_dropped_store {
+            func.resolve_aliases();
+        } else {
+            func.resolve_phis_and_terminators();
+        }
         again |= dominators.order().len() > 1 && tidy_blocks(cx, func, effort);
         if !again {
             break;

@@ -170,10 +170,15 @@ impl<'a> Checker<'a> {
         }
     }
 
+    pub fn set_stage(&mut self, stage: hlslc_ir::Stage) {
+        self.options.stage = Some(stage);
+    }
+
     fn add_register(&mut self, all: &mut Decorations<'a>, register: Register) {
-        let stage = self.options.target.stage.profile().unwrap_or("");
-        if register.profile.is_some_and(|profile| !self.text(profile).starts_with(stage)) {
-            return;
+        match (register.profile, self.options.stage) {
+            (Some(_), None) => return self.error(register.loc, "this register depends on the stage"),
+            (Some(profile), Some(stage)) if !self.text(profile).starts_with(stage.profile().unwrap_or("")) => return,
+            _ => {}
         }
         match (register.slot, all.register) {
             (Some(('c', row)), _) if self.block.is_none() => all.offset = Some(row.saturating_mul(16)),

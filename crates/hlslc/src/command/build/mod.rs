@@ -7,7 +7,6 @@ use std::io::{IsTerminal, Write};
 use std::num::NonZeroUsize;
 use std::panic::AssertUnwindSafe;
 use std::path::Path;
-use std::process::ExitCode;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
@@ -15,7 +14,7 @@ use hlslc::{Batch, FileSystem};
 use hlslc_flags::Flag;
 
 use crate::compile::{self, Done};
-use crate::{Outcome, arguments, files};
+use crate::{FAILURE, Outcome, SUCCESS, arguments, files};
 use config::Job;
 use state::State;
 
@@ -40,7 +39,7 @@ pub fn run(words: &[String]) -> Outcome {
             "--out" => out = Some(Path::new(value()?)),
             "--jobs" | "-j" => threads = Some(value()?.parse().or(Err("error: `--jobs` needs a number above 0"))?),
             "--force" => force = true,
-            "--help" | "-h" => return files::write("-", USAGE.as_bytes()).and(Ok(ExitCode::SUCCESS)),
+            "--help" | "-h" => return files::write("-", USAGE.as_bytes()).and(Ok(SUCCESS)),
             _ => flags.push(word.clone()),
         }
     }
@@ -60,7 +59,7 @@ pub fn run(words: &[String]) -> Outcome {
     let (built, failed) = (results.len(), jobs.len() - results.len());
     files::print_error(&format!("{built} compiled, {} up to date, {failed} failed", total - jobs.len()));
     state.save()?;
-    Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if failed == 0 { SUCCESS } else { FAILURE })
 }
 
 /// Gives the jobs that succeeded.

@@ -4,8 +4,6 @@
 //! huge pages, of which most shaders need one or two. Each thread carves blocks from its own region and keeps a free list
 //! for each size. A small block never goes back to the system, which suits a short process and not a library.
 
-#![cfg(target_os = "linux")]
-
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::ptr::null_mut;

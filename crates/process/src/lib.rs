@@ -1,0 +1,28 @@
+//! What makes the command's short life cheap on Linux: its allocator and its entry point. Elsewhere this is empty.
+
+#![cfg(all(target_os = "linux", target_env = "gnu"))]
+
+mod heap;
+
+pub use heap::Heap;
+
+/// Defines C's `main`, for a `no_main` program, to give the status that the function `$run` gives.
+///
+/// Rust's own `main` first reads `/proc/self/maps` to describe stack overflows, which is a twentieth of a small
+/// compilation. Compilations run on another stack anyway.
+#[macro_export]
+macro_rules! main {
+    ($run:path) => {
+        #[unsafe(export_name = "main")]
+        extern "C" fn c_main() -> i32 {
+            $crate::start($run)
+        }
+    };
+}
+
+/// The rest of what Rust's `main` does: a closed pipe is an error and not a signal, and a panic has its usual status.
+pub fn start(run: fn() -> u8) -> i32 {
+    // SAFETY: no handler is installed.
+    unsafe { libc::signal(libc::SIGPIPE, libc::SIG_IGN) };
+    std::panic::catch_unwind(run).map_or(101, i32::from)
+}
