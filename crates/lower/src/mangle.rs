@@ -99,6 +99,8 @@ impl Mangler<'_> {
                     inner.text += if matches!(ty.ty, Type::Array(_)) { "$$B" } else { "" };
                     inner.ty(ty.ty);
                 }
+                // DXC spells out the template's name. This tells the instances apart, but does not link with its output.
+                Argument::Template(id) => inner.text += &format!("Utemplate{}@@", id.as_u32()),
                 Argument::Value(value) => {
                     inner.text += if value < 0 { "$0?" } else { "$0" };
                     inner.number(value.unsigned_abs());

@@ -13,7 +13,7 @@ use crate::builtins::Builtin;
 use crate::constant::Number;
 use crate::inline_spirv::{InlineSpirv, InlineType, Pointee};
 use crate::scalar::Scalar;
-use crate::types::{Argument, Array, ArrayId, EnumId, Object, ObjectId, Qualified, RecordId, Type};
+use crate::types::{Argument, Array, ArrayId, EnumId, Object, ObjectId, Qualified, RecordId, Shape, Type};
 
 entity!(VariableId, "variable");
 entity!(FunctionId, "function");
@@ -59,7 +59,11 @@ impl<'a> Program<'a> {
     /// What the type is made of.
     pub fn contents(&self, ty: Type) -> Contents {
         match ty {
-            Type::Numeric(_, shape) => Contents { numbers: shape.count().into(), ..Contents::default() },
+            Type::Numeric(_, shape) => Contents {
+                numbers: shape.count().into(),
+                has_long_vector: matches!(shape, Shape::Vector(5..)),
+                ..Contents::default()
+            },
             Type::Enum(_) => Contents { numbers: 1, ..Contents::default() },
             Type::Object(_) if matches!(self.as_inline_type(ty), Some(InlineType::Spelt { size: 1.., .. })) => {
                 Contents { numbers: 1, ..Contents::default() }
@@ -70,7 +74,13 @@ impl<'a> Program<'a> {
                 let Array { element, length } = self.array(array);
                 let (each, length) = (self.contents(element), u64::from(length.max(1)));
                 let (numbers, objects) = (each.numbers.saturating_mul(length), each.objects.saturating_mul(length));
-                Contents { numbers, objects, members: each.members.saturating_mul(length), depth: each.depth + 1 }
+                Contents {
+                    numbers,
+                    objects,
+                    members: each.members.saturating_mul(length),
+                    depth: each.depth + 1,
+                    ..each
+                }
             }
             Type::Void | Type::Error => Contents::default(),
         }
@@ -92,9 +102,16 @@ pub struct Contents {
     pub members: u64,
     /// Of arrays and structs within each other.
     pub depth: u32,
+    /// Of more than four lanes. No interface to the application or to another stage can hold one.
+    pub has_long_vector: bool,
 }
 
 impl Contents {
+    /// Whether it can pass between stages.
+    pub fn fits_interfaces(self) -> bool {
+        self.objects == 0 && !self.has_long_vector
+    }
+
     /// How many items an initialiser list needs.
     pub fn total(self) -> u64 {
         self.numbers.saturating_add(self.objects)

@@ -7,6 +7,7 @@ use crate::scalar::Scalar;
 
 entity!(RecordId, "record");
 entity!(EnumId, "enum");
+entity!(TemplateId, "template");
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct ArrayId(pub(crate) u32);
@@ -128,6 +129,7 @@ impl From<Type> for Qualified {
 pub enum Argument {
     Type(Qualified),
     Value(i64),
+    Template(TemplateId),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]

@@ -404,9 +404,16 @@ pub struct Template<'a> {
 #[derive(Clone, Copy, Debug)]
 pub struct TemplateParam<'a> {
     pub name: Name,
-    /// `None` for a type parameter.
-    pub value_type: Option<&'a TypeName<'a>>,
+    pub kind: ParamKind<'a>,
     pub default: Option<TemplateArg<'a>>,
+}
+
+/// What a template's parameter stands for.
+#[derive(Clone, Copy, Debug)]
+pub enum ParamKind<'a> {
+    Type,
+    Value(&'a TypeName<'a>),
+    Template,
 }
 
 /// `using Name = Type;`

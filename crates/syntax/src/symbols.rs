@@ -34,7 +34,7 @@ symbols! {
     SAMPLER_STATE "sampler_state" SHARED "shared" SIGNED "signed" STATIC_ASSERT "static_assert"
     C_STATIC_ASSERT "_Static_assert" STATIC_CAST "static_cast" TECHNIQUE "technique" TRIANGLE "triangle"
     TRIANGLEADJ "triangleadj" UNION "union" VERTICES "vertices" CONSTEXPR "constexpr" GOTO "goto" VOID "void"
-    INT "int" VK "vk" DX "dx" STD "std"
+    TECHNIQUE10 "technique10" TECHNIQUE11 "technique11" INT "int" VK "vk" DX "dx" STD "std"
 }
 
 /// Whether it is reserved, or special in some places.

@@ -73,7 +73,7 @@ impl Unit<'_, '_> {
         port: Port,
     ) -> GlobalId {
         let (first, contents) = (variables.len(), self.program.contents(declaration.ty.ty));
-        if contents.objects > 0 || contents.numbers > SCALAR_LIMIT {
+        if !contents.fits_interfaces() || contents.numbers > SCALAR_LIMIT {
             let ty = self.program.describe(declaration.ty.ty);
             self.diagnostics.error(declaration.name.loc, format!("a shader's input or output cannot be `{ty}`"));
         } else {

@@ -120,8 +120,8 @@ impl Body<'_, '_, '_> {
         }
         let argument = |(index, &param): (usize, &VariableId)| {
             let (variable, address) = (&self.unit.program.variables[param], self.b.func.param(index));
-            let is_data =
-                matches!(variable.ty.ty, Type::Record(_)) && self.unit.program.contents(variable.ty.ty).objects == 0;
+            let is_data = matches!(variable.ty.ty, Type::Record(_))
+                && self.unit.program.contents(variable.ty.ty).fits_interfaces();
             if wanted.get(index).is_some_and(|&direction| variable.ty.modifiers & PAYLOAD != direction || !is_data) {
                 self.unit.diagnostics.error(
                     variable.name.loc,

@@ -250,7 +250,7 @@ impl<'a> Checker<'a> {
                 arg.filter(|&ty| self.program.as_object(ty).is_some_and(|it| it.kind == ObjectKind::RayQuery))?
             }
             Pattern::Record => {
-                arg.filter(|ty| matches!(ty, Type::Record(_)) && self.program.contents(*ty).objects == 0)?
+                arg.filter(|&ty| matches!(ty, Type::Record(_)) && self.program.contents(ty).fits_interfaces())?
             }
             Pattern::Ray => {
                 arg.filter(|&ty| matches!(ty, Type::Record(record) if self.program.records[record].name == RAY_DESC))?

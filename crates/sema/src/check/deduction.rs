@@ -193,6 +193,13 @@ impl<'a> Checker<'a> {
             return unify_name(deduction, path.as_symbol(), Argument::Type(actual));
         };
         deduction.specificity += 1;
+        if let Some(index) = deduction.position(path.last.name.symbol).filter(|_| !path.is_qualified()) {
+            let Type::Record(record) = actual.ty else { return false };
+            return self.record_states[record]
+                .template
+                .is_some_and(|id| deduction.settle(index, Argument::Template(id)))
+                && self.unify_all(deduction, patterns, self.program.records[record].arguments);
+        }
         let Some(entity) = self.try_quietly(|this| this.resolve(path)) else { return true };
         match self.arguments_of(self.as_template(entity), actual.ty) {
             Some(arguments) => self.unify_all(deduction, patterns, &arguments),

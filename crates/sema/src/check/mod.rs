@@ -2,6 +2,7 @@
 
 mod attribute;
 mod builtin_call;
+mod builtin_type;
 mod call;
 mod conversion;
 mod deduction;

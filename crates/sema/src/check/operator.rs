@@ -67,6 +67,10 @@ impl<'a> Checker<'a> {
             (Type::Record(_), _) | (_, Type::Record(_)) => {
                 self.overloaded_operator(op.spelling(), smallvec![left, right], loc)
             }
+            (Type::Enum(id), _) | (_, Type::Enum(id)) if self.program.enums[id].is_scoped && !op.is_comparison() => {
+                let message = format!("`{}` needs numbers: cast the `{}`", op.spelling(), self.program.enums[id].name);
+                self.fail(loc, message)
+            }
             // Flags that are combined keep their type.
             (Type::Enum(a), Type::Enum(b)) if a == b && !op.is_comparison() && !op.is_logical() => {
                 let combined = self.arithmetic(op, left, right, loc);

@@ -153,6 +153,7 @@ impl<'a> Checker<'a> {
         contents.numbers = contents.numbers.saturating_add(added.numbers);
         contents.objects = contents.objects.saturating_add(added.objects);
         contents.members = contents.members.saturating_add(added.members.max(added.objects)).saturating_add(1);
+        contents.has_long_vector |= added.has_long_vector;
         contents.depth = contents.depth.max(added.depth + 1);
         fields.push(field);
         let index = fields.len() as u32 - 1;

@@ -337,6 +337,23 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// The type or namespace of this name, where a variable or a member has the name too.
+    pub(super) fn hidden_by_variable(&mut self, name: Symbol) -> Option<Entity<'a>> {
+        let chain: Vec<_> =
+            std::iter::successors(Some(self.scopes.current), |&scope| self.scopes.table[scope].parent).collect();
+        let own_type =
+            |ty: Type| Some(Entity::Type(ty.into())).filter(|_| matches!(ty, Type::Record(_) | Type::Enum(_)));
+        chain.into_iter().find_map(|scope| {
+            let ty = match self.member_of(scope, name)? {
+                Entity::Variable(id) => self.program.variables[id].ty.ty,
+                Entity::Field(record, index) => self.program.records[record].fields[index as usize].ty.ty,
+                other => return Some(other),
+            };
+            // In one scope the variable has taken the type's place, but is likely to be of it.
+            own_type(ty).filter(|_| self.describe(ty).rsplit("::").next() == Some(self.text(name)))
+        })
+    }
+
     /// A name in one scope, or in those that it imports.
     #[inline]
     pub(super) fn member_of(&mut self, scope: ScopeId, name: Symbol) -> Option<Entity<'a>> {
@@ -383,7 +400,12 @@ impl<'a> Checker<'a> {
     ) -> Option<Option<ScopeId>> {
         let mut scope = is_global.then_some(Scopes::GLOBAL);
         for segment in qualifiers {
-            let entity = self.find(scope, segment.name)?;
+            let entity = match self.find(scope, segment.name)? {
+                variable @ (Entity::Variable(_) | Entity::Field(..)) if scope.is_none() => {
+                    self.hidden_by_variable(segment.name.symbol).unwrap_or(variable)
+                }
+                other => other,
+            };
             let ty = match entity {
                 Entity::Namespace(namespace) => {
                     scope = Some(namespace);

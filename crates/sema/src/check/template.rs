@@ -1,9 +1,8 @@
 //! Declaring templates, and making their instances by checking the same tree again with the parameters bound.
 
 use cranelift_entity::PrimaryMap;
-use hlslc_ir::entity;
 use hlslc_source::Loc;
-use hlslc_syntax::ast::{self, Decl, Name, TemplateArg, TemplateParam, TypeKind, TypeName};
+use hlslc_syntax::ast::{self, Decl, Name, ParamKind, TemplateArg, TemplateParam, TypeKind, TypeName};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -13,14 +12,12 @@ use super::scope::{Entity, Overload, ScopeId, ScopeKind};
 use crate::constant::Number;
 use crate::scalar::Scalar;
 use crate::tree::FunctionId;
-pub(super) use crate::types::Argument;
+pub(super) use crate::types::{Argument, TemplateId};
 use crate::types::{Qualified, RecordId, Type};
 
 /// How many instances may each be needed by the one before.
 const DEPTH_LIMIT: u32 = 256;
 const INSTANCE_LIMIT: usize = 100_000;
-
-entity!(TemplateId, "template");
 
 pub(super) type Arguments = SmallVec<[Argument; 4]>;
 
@@ -213,6 +210,12 @@ impl<'a> Checker<'a> {
     pub(super) fn template_argument(&mut self, written: TemplateArg<'a>) -> Option<Argument> {
         match self.disambiguate(written)? {
             TemplateArg::Value(value) => self.integer_constant(value).map(Argument::Value),
+            TemplateArg::Type(TypeName { kind: TypeKind::Named(path), .. })
+                if path.last.args.is_none()
+                    && let Some(Entity::Template(id)) = self.resolve(path) =>
+            {
+                Some(Argument::Template(id))
+            }
             TemplateArg::Type(ty) => {
                 let ordered = self.aliased_type(ty);
                 (ordered.ty != Type::Error).then_some(Argument::Type(ordered))
@@ -285,9 +288,16 @@ impl<'a> Checker<'a> {
     }
 
     fn bind_parameter(&mut self, param: &'a TemplateParam<'a>, mut argument: Argument, loc: Loc) -> Option<Argument> {
-        let entity = match (&mut argument, param.value_type) {
-            (Argument::Type(ty), None) => Entity::Type(*ty),
-            (Argument::Value(value), Some(ty)) => {
+        let entity = match (&mut argument, param.kind) {
+            (Argument::Type(ty), ParamKind::Type) => Entity::Type(*ty),
+            (Argument::Template(id), ParamKind::Template) => Entity::Template(*id),
+            (Argument::Type(ty), ParamKind::Template)
+                if let Entity::Template(id) = self.as_template(Entity::Type(*ty)) =>
+            {
+                argument = Argument::Template(id);
+                Entity::Template(id)
+            }
+            (Argument::Value(value), ParamKind::Value(ty)) => {
                 let ty = self.type_name(ty).ty;
                 let Some(scalar) = self.program.underlying(ty).scalar().filter(|scalar| !scalar.is_float()) else {
                     self.error(param.name.loc, "a template's constant parameter must be an integer, a bool or an enum");
@@ -297,7 +307,11 @@ impl<'a> Checker<'a> {
                 Entity::Constant(ty, *value)
             }
             (_, wanted) => {
-                let wanted = if wanted.is_some() { "a constant" } else { "a type" };
+                let wanted = match wanted {
+                    ParamKind::Type => "a type",
+                    ParamKind::Value(_) => "a constant",
+                    ParamKind::Template => "a template that the shader declares",
+                };
                 self.error(loc, format!("the template parameter `{}` needs {wanted}", self.text(param.name.symbol)));
                 return None;
             }
@@ -380,6 +394,7 @@ impl<'a> Checker<'a> {
         let spell = |argument: &Argument| match argument {
             Argument::Type(ty) => self.describe(ty.ty),
             Argument::Value(value) => value.to_string(),
+            Argument::Template(id) => self.text(self.templates.table[*id].name.symbol).into(),
         };
         let mut spelt = arguments.iter().map(spell).collect::<Vec<_>>().join(", ");
         if spelt.len() > LONGEST_NAME {

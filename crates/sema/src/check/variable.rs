@@ -137,6 +137,9 @@ impl<'a> Checker<'a> {
                 let has_resources = storage == Storage::Uniform && self.program.contents(ty.ty).objects > 0;
                 (!has_resources).then_some("an array without a size needs an initialiser")
             }
+            _ if storage == Storage::Uniform && self.program.contents(ty.ty).has_long_vector => {
+                Some("a constant buffer cannot hold a vector of more than four components")
+            }
             _ if storage == Storage::GroupShared && self.program.contents(ty.ty).objects > 0 => {
                 Some("`groupshared` memory cannot hold objects")
             }

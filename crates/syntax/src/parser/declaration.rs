@@ -27,7 +27,7 @@ impl<'a> Parser<'a, '_> {
                 self.expect(TokenKind::Semicolon)?;
                 Decl::StaticAssert(self.slice(&args))
             }
-            symbols::TECHNIQUE => {
+            symbols::TECHNIQUE | symbols::TECHNIQUE10 | symbols::TECHNIQUE11 => {
                 self.ignore_effect(token.loc)?;
                 self.advance();
                 self.optional_identifier();
@@ -75,7 +75,7 @@ impl<'a> Parser<'a, '_> {
         Ok(Decl::Variables(self.alloc(Declaration { attributes, ty, declarators: self.slice(&declarators) })))
     }
 
-    fn no_name(&self) -> Name {
+    pub(super) fn no_name(&self) -> Name {
         Name { symbol: symbols::EMPTY, loc: self.peek().loc }
     }
 
@@ -212,79 +212,6 @@ impl<'a> Parser<'a, '_> {
         };
         self.expect(TokenKind::Semicolon)?;
         Ok(declaration)
-    }
-
-    fn template(&mut self, mut attributes: &'a [Attribute<'a>]) -> Parsed<Option<Decl<'a>>> {
-        let loc = self.advance().loc;
-        self.require_version(Version::V2021, loc, "templates");
-        if !self.eat(TokenKind::Less) {
-            // An explicit instantiation changes nothing: every use instantiates.
-            return self.declaration(attributes).map(|_| None);
-        }
-        let (scope, mut params) = (self.kinds.open_scope(), Vec::new());
-        while !self.at(TokenKind::Greater) {
-            params.push(self.template_param()?);
-            if !self.eat(TokenKind::Comma) {
-                break;
-            }
-        }
-        self.close_angle()?;
-        self.more_attributes(&mut attributes)?;
-        self.announce_template();
-        let decl = self.declaration(attributes);
-        self.kinds.close_scope(scope);
-        let Some(decl) = decl? else { return Ok(None) };
-        let declared = match decl {
-            Decl::Function(function) => Some((function.path.last.name, NameKind::VALUE)),
-            Decl::Alias(alias) => Some((alias.name, NameKind::TYPE)),
-            Decl::Variables(Declaration { declarators: [variable], .. }) => Some((variable.name, NameKind::VALUE)),
-            Decl::Variables(Declaration { ty: TypeName { kind: TypeKind::Record(record), .. }, .. }) => {
-                record.path.map(|path| (path.last.name, NameKind::TYPE))
-            }
-            _ => None,
-        };
-        if let Some((name, kind)) = declared {
-            self.kinds.declare(name.symbol, kind | NameKind::TEMPLATE);
-        }
-        Ok(Some(Decl::Template(self.alloc(Template { params: self.slice(&params), decl, loc }))))
-    }
-
-    /// A template can name itself in its own body, so its name must be known before it is parsed.
-    fn announce_template(&mut self) {
-        let is_record = matches!(self.peek().symbol, symbols::STRUCT | symbols::CLASS);
-        let rest = &self.tokens[self.position..];
-        let stop = |kind| {
-            matches!(
-                kind,
-                TokenKind::LParen | TokenKind::LBrace | TokenKind::Eq | TokenKind::Semicolon | TokenKind::End
-            )
-        };
-        let found = rest.windows(2).find(|pair| is_record || stop(pair[1].kind));
-        match found {
-            Some([_, name]) if is_record => self.kinds.declare(name.symbol, NameKind::TYPE | NameKind::TEMPLATE),
-            Some([name, _]) => self.kinds.declare(name.symbol, NameKind::VALUE | NameKind::TEMPLATE),
-            _ => {}
-        }
-    }
-
-    fn template_param(&mut self) -> Parsed<TemplateParam<'a>> {
-        let is_type = matches!(self.peek().symbol, symbols::TYPENAME | symbols::CLASS)
-            && !matches!(self.ahead(2).kind, TokenKind::ColonColon | TokenKind::Less);
-        let value_type = if is_type {
-            self.advance();
-            None
-        } else if self.at_word(symbols::TEMPLATE) {
-            return Err(self.fail(self.peek().loc, "template template parameters are not supported"));
-        } else {
-            Some(self.abstract_type()?)
-        };
-        if self.at(TokenKind::Ellipsis) {
-            return Err(self.fail(self.peek().loc, "HLSL has no variadic templates"));
-        }
-        let name = self.optional_identifier().unwrap_or(self.no_name());
-        self.kinds.declare(name.symbol, if is_type { NameKind::TYPE } else { NameKind::VALUE });
-        let default = if self.eat(TokenKind::Eq) { Some(self.template_arg()?) } else { None };
-        Ok(TemplateParam { name, value_type, default })
     }
 
     pub(super) fn record(&mut self) -> Parsed<TypeKind<'a>> {

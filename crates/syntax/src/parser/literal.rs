@@ -41,6 +41,9 @@ fn number(text: &str) -> Result<ExprKind<'static>, &'static str> {
         &[digit] => {
             return Ok(ExprKind::Int { value: (digit - b'0').into(), is_unsigned: false, longs: 0, is_decimal: true });
         }
+        [b'0', b'x' | b'X', ..] if text.bytes().any(|byte| byte | 0x20 == b'p') => {
+            return hex_float(&text[2..]).ok_or(MALFORMED);
+        }
         [b'0', b'x' | b'X', ..] => (16, &text[2..]),
         [b'0', b'b' | b'B', ..] => (2, &text[2..]),
         _ if text.bytes().any(|byte| matches!(byte, b'.' | b'e' | b'E')) => return float(text).ok_or(MALFORMED),
@@ -62,7 +65,22 @@ fn number(text: &str) -> Result<ExprKind<'static>, &'static str> {
     }
 }
 
-fn float(text: &str) -> Option<ExprKind<'static>> {
+/// What follows the `0x` of `0x1.8p-3`.
+fn hex_float(text: &str) -> Option<ExprKind<'static>> {
+    let (mantissa, rest) = text.split_once(['p', 'P'])?;
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let (exponent, suffix) = split_suffix(rest)?;
+    let digits = u128::from_str_radix(&[whole, fraction].concat(), 16).ok()?;
+    let exponent = exponent.parse::<i32>().ok()?.saturating_sub(4 * fraction.len() as i32);
+    // In two steps, since the power alone may be out of range.
+    let value =
+        [exponent / 2, exponent - exponent / 2].iter().fold(digits as f64, |value, &half| value * 2f64.powi(half));
+    Some(ExprKind::Float(value, suffix))
+}
+
+const INFINITY: &str = "1.#INF";
+
+fn split_suffix(text: &str) -> Option<(&str, FloatSuffix)> {
     use FloatSuffix::{Double, Float, Half, Sized};
     const SUFFIXES: [(&str, FloatSuffix); 7] = [
         ("", FloatSuffix::None),
@@ -73,13 +91,17 @@ fn float(text: &str) -> Option<ExprKind<'static>> {
         ("f32", Sized(32)),
         ("f64", Sized(64)),
     ];
-    const INFINITY: &str = "1.#INF";
     let suffix_start = || text.bytes().position(|byte| matches!(byte | 0x20, b'f' | b'h' | b'l')).unwrap_or(text.len());
     let (digits, suffix) = text.split_at(if text.starts_with(INFINITY) { INFINITY.len() } else { suffix_start() });
     let (_, suffix) = SUFFIXES.into_iter().find(|(spelling, _)| spelling.eq_ignore_ascii_case(suffix))?;
+    Some((digits, suffix))
+}
+
+fn float(text: &str) -> Option<ExprKind<'static>> {
+    let (digits, suffix) = split_suffix(text)?;
     let value = match suffix {
         _ if digits == INFINITY => f64::INFINITY,
-        Float | Sized(32) => digits.parse::<f32>().ok()?.into(),
+        FloatSuffix::Float | FloatSuffix::Sized(32) => digits.parse::<f32>().ok()?.into(),
         _ => digits.parse().ok()?,
     };
     Some(ExprKind::Float(value, suffix))

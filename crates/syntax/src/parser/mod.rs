@@ -8,6 +8,7 @@ mod expression;
 mod literal;
 mod names;
 mod statement;
+mod template;
 mod types;
 
 use bumpalo::Bump;

@@ -397,7 +397,7 @@ impl Preprocessor<'_> {
         (!self.stopped).then_some(())
     }
 
-    /// The value of a macro that expands to string literals, if it is defined.
+    /// What a macro expands to, without the quotes of any strings, if it is defined.
     pub(super) fn string_macro(&mut self, name: &str) -> Option<(String, Loc)> {
         let symbol = self.names.find(name)?;
         let loc = self.macros.list[self.macros.find(symbol)?].name_loc;
@@ -409,7 +409,8 @@ impl Preprocessor<'_> {
             match token.kind {
                 TokenKind::String => text += &unquote(&self.names[token.symbol]),
                 TokenKind::End => return Some((text, loc)),
-                _ => return self.fail(token.loc, format!("the root signature macro `{name}` must expand to a string")),
+                // No two words of a root signature stand side by side, so none needs a space.
+                kind => text += kind.punctuation().unwrap_or(&self.names[token.symbol]),
             }
         }
     }
