@@ -52,7 +52,7 @@ pub fn run(words: &[String]) -> Outcome {
         files::print_error(&message);
         status
     });
-    Ok(status.into())
+    Ok(status)
 }
 
 fn parse(words: &[String]) -> Result<Request, String> {
