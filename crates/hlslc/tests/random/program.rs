@@ -242,6 +242,7 @@ impl Generator {
             13 | 14 => self.repeat(nest),
             15 => self.count_from_base(nest),
             16 => self.switch(nest),
+            17 if self.one_in(2) => self.outlive_copy(nest),
             _ => self.call(nest),
         }
     }
@@ -319,6 +320,19 @@ impl Generator {
         }
         self.line(guard(last));
         self.line("}");
+    }
+
+    /// Reads the copy of an array after a loop or branch that may change the original.
+    fn outlive_copy(&mut self, nest: Nest) {
+        let (ty, copy) = (Type::Array(Box::new(Type::Uint), 3), self.name('c'));
+        let original = self.declare(&ty);
+        self.line(format!("{original}[lane % 3u] += 1u; {} = {original};", ty.declare(&copy)));
+        if self.one_in(3) {
+            self.branch(nest)
+        } else {
+            self.repeat(nest)
+        }
+        self.line(format!("keep({copy}[lane % 3u]);"));
     }
 
     fn branch(&mut self, nest: Nest) {

@@ -1,14 +1,15 @@
 //! Whether a local still holds what was loaded from it, so that the loaded array need not be copied.
 
+use cranelift_entity::SecondaryMap;
 use hlslc_ir::{Block, Dominators, Function, Loops, Op, Value};
 use rustc_hash::FxHashMap;
 
-/// Instructions are numbered in reverse postorder.
+/// Blocks and instructions are numbered together, in reverse postorder.
 pub(super) struct Writes {
-    loops: Loops,
     /// By instruction.
-    places: Vec<(Block, u32)>,
-    /// By local: the numbers of the instructions that may write it, in order.
+    numbers: Vec<u32>,
+    /// By local, in order: the instructions that may write it, and the headers of the loops around those. A loop's
+    /// blocks can come later in the order than what follows the loop, but its header cannot.
     writers: FxHashMap<Value, Vec<u32>>,
     /// Some address is kept in a phi or in memory, so that nothing is known.
     has_escapes: bool,
@@ -17,38 +18,37 @@ pub(super) struct Writes {
 impl Writes {
     pub fn new(func: &Function) -> Self {
         let dominators = Dominators::new(func);
-        let mut writes = Writes {
-            loops: Loops::new(func, &dominators),
-            places: vec![(Function::ENTRY, 0); func.insts.len()],
-            writers: FxHashMap::default(),
-            has_escapes: false,
-        };
-        let placed = dominators.order().iter().flat_map(|&block| func[block].insts.iter().map(move |&v| (block, v)));
-        for ((block, value), number) in placed.zip(0..) {
-            writes.places[value.index()] = (block, number);
-            for (position, &arg) in func[value].args.iter().enumerate() {
-                let Some(local) = local_root(func, arg) else { continue };
-                match (func[value].op, position) {
-                    (Op::Load | Op::Element(_), _) => {}
-                    (Op::Store, 0) | (Op::Intrinsic(_) | Op::External(_), _) => {
-                        writes.writers.entry(local).or_default().push(number);
+        let loops = Loops::new(func, &dominators);
+        let mut writes =
+            Writes { numbers: vec![0; func.insts.len()], writers: FxHashMap::default(), has_escapes: false };
+        let (mut starts, mut number) = (SecondaryMap::<Block, u32>::new(), 0);
+        for &block in dominators.order() {
+            number += 1;
+            starts[block] = number;
+            for &value in &func[block].insts {
+                number += 1;
+                writes.numbers[value.index()] = number;
+                for (position, &arg) in func[value].args.iter().enumerate() {
+                    let Some(local) = local_root(func, arg) else { continue };
+                    match (func[value].op, position) {
+                        (Op::Load | Op::Element(_), _) => {}
+                        (Op::Store, 0) | (Op::Intrinsic(_) | Op::External(_), _) => {
+                            let headers = loops.enclosing(block).map(|id| starts[loops[id].header]);
+                            writes.writers.entry(local).or_default().extend(headers.chain([number]));
+                        }
+                        _ => writes.has_escapes = true,
                     }
-                    _ => writes.has_escapes = true,
                 }
             }
         }
+        writes.writers.values_mut().for_each(|writers| writers.sort_unstable());
         writes
     }
 
     /// Whether nothing can write the local behind `pointer` between `load` and `user`, which `load` dominates.
     pub fn is_unchanged(&self, func: &Function, pointer: Value, load: Value, user: Value) -> bool {
         let Some(local) = local_root(func, pointer).filter(|_| !self.has_escapes) else { return false };
-        let ((load_block, start), (user_block, user_number)) = (self.places[load.index()], self.places[user.index()]);
-        // A write after the user matters only in a loop that can come round to it without loading again.
-        let repeating = self.loops.enclosing(user_block).take_while(|&id| !self.loops.contains(id, load_block)).last();
-        let last =
-            repeating.and_then(|id| self.loops[id].blocks.iter().rev().find_map(|&block| func[block].insts.last()));
-        let end = last.map_or(user_number, |last| self.places[last.index()].1);
+        let (start, end) = (self.numbers[load.index()], self.numbers[user.index()]);
         let writers = self.writers.get(&local).map_or(&[][..], Vec::as_slice);
         writers.get(writers.partition_point(|&writer| writer <= start)).is_none_or(|&writer| writer > end)
     }
