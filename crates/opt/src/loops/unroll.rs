@@ -1,8 +1,10 @@
 //! Full unrolling: of loops marked `[unroll]`, of those that legality needs, and of small ones.
 
 use cranelift_entity::EntityRef;
+use hlslc_ir::BinaryOp::{AShr, LShr, Mul, SDiv, Shl, UDiv};
 use hlslc_ir::{
     Block, Builder, Context, Dominators, Function, Hint, Inst, Intrinsic, LoopId, Loops, Op, ShaderModel, Terminator,
+    Value,
 };
 use hlslc_source::{Diagnostic, Diagnostics, Loc};
 
@@ -139,6 +141,7 @@ impl Planner<'_> {
                 return self.refuse(cx, id, MAX_TOTAL_ITERATIONS);
             }
             Some((Hint::Unroll(Some(cap)), _)) if !cx.target.is_spirv() => return self.plan_capped(cx, id, cap),
+            Some((Hint::Unroll(_), _)) if cx.target.is_spirv() && self.is_left_to_driver(cx, id) => return None,
             // The header runs once more than the body.
             Some((Hint::Unroll(_), _)) => MAX_ITERATIONS + 1,
             _ if insts.clone().any(|inst| needs_constants(cx, func, inst)) => MAX_UNMARKED_ITERATIONS,
@@ -157,6 +160,22 @@ impl Planner<'_> {
             None if self.simulator.total_passes() - before >= MAX_ITERATIONS => self.refuse(cx, id, MAX_ITERATIONS),
             None => None,
         }
+    }
+
+    /// The rounds of a reduction or a sort: a counter that doubles or halves around a barrier. Copies of them share
+    /// nothing, so the driver gets the loop and its hint, as it does from DXC.
+    fn is_left_to_driver(&self, cx: &Context, id: LoopId) -> bool {
+        let (func, this) = (self.func, &self.loops[id]);
+        let insts = || this.blocks.iter().flat_map(|&block| &func[block].insts).map(|&value| &func[value]);
+        let is_scaled = |&counter: &Value| {
+            let mut steps = func[counter].args.iter().filter_map(|&incoming| func.inst(incoming));
+            steps.any(|step| {
+                matches!(step.op, Op::Binary(Mul | UDiv | SDiv | Shl | LShr | AShr)) && step.args[0] == counter
+            })
+        };
+        func.phis(this.header).iter().any(is_scaled)
+            && insts().any(|inst| matches!(inst.op, Op::Intrinsic(intrinsic) if intrinsic.is_barrier()))
+            && !insts().any(|inst| needs_constants(cx, func, inst) || gains_from_constants(cx, func, inst))
     }
 
     /// Leaves a loop rolled, which is an error if DXIL needs it unrolled.
@@ -228,6 +247,20 @@ fn needs_constants(cx: &Context, func: &Function, inst: &Inst) -> bool {
         Op::Intrinsic(intrinsic) if intrinsic == Intrinsic::LoadTexel || intrinsic.is_sample() => {
             !inst.args[OFFSET].is_const() && (cx.target.is_spirv() || cx.target.model < ShaderModel(7))
         }
+        _ => false,
+    }
+}
+
+/// With constant operands an array stays in registers, and a resource, a lane or a literal is known.
+fn gains_from_constants(cx: &Context, func: &Function, inst: &Inst) -> bool {
+    let varies = || inst.args.last().is_some_and(|index| !index.is_const());
+    match inst.op {
+        Op::Element(_) => {
+            varies() && func.inst(func.root(inst.args[0])).is_some_and(|root| matches!(root.op, Op::Alloca(_)))
+        }
+        Op::Extract | Op::Insert | Op::Handle(_) | Op::Intrinsic(Intrinsic::QuadReadLane) => varies(),
+        Op::Phi => cx.types.as_handle(inst.ty).is_some(),
+        Op::Intrinsic(Intrinsic::SpirvInstruction) => true,
         _ => false,
     }
 }

@@ -92,8 +92,7 @@ impl Emitter<'_> {
                 let mut member = self.stored_type(stored);
                 if !is_struct {
                     let element = Field { ty: stored.ty, ..handle.element.clone() };
-                    member =
-                        self.w.array_type(member, 0, stored.rules.map(|rules| element_stride(cx, &element, rules)));
+                    member = self.array_type(member, 0, stored.rules.map(|rules| element_stride(cx, &element, rules)));
                 }
                 let id = self.w.new_struct(&[member], &key.1);
                 self.place_member(id, 0, 0, stored);

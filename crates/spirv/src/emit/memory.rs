@@ -90,10 +90,11 @@ impl Emitter<'_> {
             return self.write_texel(&texel, value);
         }
         let (ty, place) = (self.type_of(value), self.typed_place(pointer, self.type_of(value)));
-        if let Some(signed) =
-            self.signed(value).filter(|_| place.stored.is_signed && place.stored.ty == ty && place.row.is_none())
-        {
-            return self.store_stored(&place, signed);
+        if place.stored.is_signed && place.stored.ty == ty && place.row.is_none() {
+            let is_number = self.cx.as_signed(value).is_some() && ty != Type::BOOL;
+            if let Some(signed) = if is_number { Some(self.signed_constant(value)) } else { self.signed(value) } {
+                return self.store_stored(&place, signed);
+            }
         }
         let id = self.value(value);
         let id = self.pun(id, ty, place.stored.ty);

@@ -68,7 +68,7 @@ impl<'a> Emitter<'a> {
             Some((Op::Handle(id), _, &[index])) => {
                 match cx.types[cx.resources[id].ty] {
                     TypeData::Array(_, 1..) if self.options.flatten_resource_arrays => {
-                        if !index.is_const() {
+                        if cx.as_u32(index).is_none() {
                             self.error("this array of resources is flattened, and too long for an index that is not a constant");
                         }
                         (Source::Declared(id, cx.as_u32(index)), None)

@@ -132,7 +132,7 @@ impl Emitter<'_> {
             }
             TypeData::Vector(element, length) | TypeData::Array(element, length) => {
                 let element = self.stored_type(stored.part(element));
-                self.w.array_type(element, length, stored.stride(cx))
+                self.array_type(element, length, stored.stride(cx))
             }
             TypeData::Matrix { row, rows } => self.matrix_type(stored, row, rows),
             TypeData::Struct(ref record) => self.struct_type(record, stored, &record.name),
@@ -145,6 +145,14 @@ impl Emitter<'_> {
                 self.error("SPIR-V cannot keep a resource or an address in a variable")
             }
         }
+    }
+
+    /// A length of 0 means unbounded.
+    pub fn array_type(&mut self, element: Id, length: u32, stride: Option<u32>) -> Id {
+        if stride == Some(0) {
+            return self.error("a Vulkan buffer cannot hold an array of empty structs");
+        }
+        self.w.array_type(element, length, stride)
     }
 
     fn integer_type(&mut self, bits: u16, is_signed: bool) -> Id {

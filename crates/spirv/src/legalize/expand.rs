@@ -31,7 +31,7 @@ impl Legalizer<'_> {
             |b: &Builder, ty| is_long || matches!(b.cx.types[ty], TypeData::Matrix { .. } | TypeData::Array(..));
         let is_bool = b.cx.types.scalar(first) == Type::BOOL;
         match op {
-            Op::Extract | Op::Insert if !args[args.len() - 1].is_const() && is_table(b, first) => {
+            Op::Extract | Op::Insert if b.cx.as_u32(args[args.len() - 1]).is_none() && is_table(b, first) => {
                 Some(self.index(b, args))
             }
             // What an earlier rewrite has built from parts need not be built at all.

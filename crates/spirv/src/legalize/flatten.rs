@@ -32,7 +32,7 @@ fn indexed_handle(cx: &Context, func: &Function, value: Value) -> Option<(Value,
     let inst = func.inst(value).filter(|inst| is_reference(cx, inst.ty))?;
     let Op::Handle(resource) = inst.op else { return indexed_handle(cx, func, *inst.args.first()?) };
     let length = cx.types.flat_length(cx.resources[resource].ty);
-    (!inst.args[0].is_const() && (1..=LONGEST_ARRAY).contains(&length)).then_some((inst.args[0], length))
+    (cx.as_u32(inst.args[0]).is_none() && (1..=LONGEST_ARRAY).contains(&length)).then_some((inst.args[0], length))
 }
 
 fn expand(b: &mut Builder, position: usize, operand: usize, index: Value, length: u32) {

@@ -5,6 +5,7 @@
 // hlslc -spirv -T vs_6_0 -E locations
 // hlslc -spirv -T ps_6_0 -E waves -fvk-bind-register t1 0 0 0
 // hlslc -spirv -T ps_6_0 -E offsets
+// hlslc -spirv -T ps_6_0 -E strides
 
 Texture2D picture : register(t0);
 
@@ -17,3 +18,8 @@ void locations([[vk::location(1)]] float2x2 a : A, [[vk::location(2)]] float b :
 struct Skewed { float first; [[vk::offset(8)]] float rest[2]; };
 ConstantBuffer<Skewed> skewed;
 float offsets() : SV_Target { return skewed.first; }
+
+struct Nothing {};
+struct Hollow { Nothing nothing[2]; float last; };
+StructuredBuffer<Hollow> hollow;
+float strides() : SV_Target { return hollow[0].last; }
