@@ -12,7 +12,7 @@ use super::{Checker, failed};
 use crate::attributes::AttributeKind;
 use crate::builtins::Builtin;
 use crate::builtins::names::VulkanTemplate;
-use crate::tree::{Expr, ExprKind, Exprs, FunctionId};
+use crate::tree::{Expr, ExprKind, Exprs, FunctionId, Variable, VariableId};
 use crate::types::Type;
 
 /// A call whose callee is still a name.
@@ -337,10 +337,10 @@ impl<'a> Checker<'a> {
             }
             args.push(object);
         }
-        for (index, &param) in params.iter().enumerate() {
-            let param = &self.program.variables[param];
+        for (index, &variable) in params.iter().enumerate() {
+            let param = &self.program.variables[variable];
             let is_referenced = param.decorations.attributes.has(AttributeKind::VkExtReference);
-            let (param, default) = (param.ty, param.initializer);
+            let param = param.ty;
             if let Some(arg) = call.args.get(index).filter(|_| is_referenced) {
                 self.is_writable_place(arg);
             }
@@ -349,7 +349,7 @@ impl<'a> Checker<'a> {
                 Some(arg) if param.has(Modifiers::GROUPSHARED) => self.group_shared_argument(*arg, param.ty),
                 Some(arg) if param.has(Modifiers::OUT) => self.output_argument(*arg, param.ty),
                 Some(arg) => self.convert(*arg, param.ty),
-                None => default.copied().unwrap_or(failed(loc)),
+                None => self.default_argument(variable, loc),
             });
         }
         self.side_effects += 1;
@@ -362,6 +362,15 @@ impl<'a> Checker<'a> {
             }
             _ => result,
         }
+    }
+
+    fn default_argument(&mut self, param: VariableId, loc: Loc) -> Expr<'a> {
+        let Variable { ty, initializer, .. } = self.program.variables[param];
+        let Some(&(written, scope)) = self.templates.defaults.get(&param) else {
+            return initializer.copied().unwrap_or(failed(loc));
+        };
+        let check = |this: &mut Self| Some(this.within(scope, |this| this.initializer(written, ty.ty)));
+        self.instantiating(loc, check).unwrap_or(failed(loc))
     }
 
     fn output_argument(&mut self, arg: Expr<'a>, param: Type) -> Expr<'a> {

@@ -5,9 +5,9 @@ use hlslc_syntax::ast::{self, Modifiers};
 use hlslc_syntax::{Version, symbols};
 use smallvec::SmallVec;
 
-use super::Checker;
 use super::scope::{Entity, Overload, ScopeId, ScopeKind};
 use super::statement::Body;
+use super::{Checker, failed};
 use crate::attributes::Subject;
 use crate::tree::{Decorations, Function, FunctionId, Storage, Variable, VariableId};
 use crate::types::{ObjectKind, Qualified, Type};
@@ -142,6 +142,10 @@ impl<'a> Checker<'a> {
         let attributes = self.attributes(written.attributes, Subject::Variable);
         let decorations = self.decorations(attributes, declarator.annotations);
         let initializer = declarator.initializer.map(|default| {
+            if self.templates.depth > 0 {
+                self.templates.defaults.insert(self.program.variables.next_key(), (default, self.scopes.current));
+                return self.alloc(failed(default.loc));
+            }
             let default = self.initializer(default, ty.ty);
             self.alloc(default)
         });
@@ -235,6 +239,9 @@ impl<'a> Checker<'a> {
         for (&old, &new) in old.params.iter().zip(new.params) {
             let default = self.program.variables[old].initializer;
             self.program.variables[new].initializer = self.program.variables[new].initializer.or(default);
+            if let Some(unchecked) = self.templates.defaults.remove(&old) {
+                self.templates.defaults.insert(new, unchecked);
+            }
         }
         if !old.decorations.attributes.0.is_empty() {
             let attributes = self.slice(&[old.decorations.attributes.0, new.decorations.attributes.0].concat());

@@ -11,7 +11,7 @@ use super::function::PendingBody;
 use super::scope::{Entity, Overload, ScopeId, ScopeKind};
 use crate::constant::Number;
 use crate::scalar::Scalar;
-use crate::tree::FunctionId;
+use crate::tree::{FunctionId, VariableId};
 pub(super) use crate::types::{Argument, TemplateId};
 use crate::types::{Qualified, RecordId, Type};
 
@@ -42,6 +42,8 @@ pub(super) struct Templates<'a> {
     function_origins: FxHashMap<FunctionId, (TemplateId, Arguments)>,
     /// Instances that are called, with where and how deep. Their definitions may come later in the file.
     late_bodies: Vec<(FunctionId, Loc, u32)>,
+    /// The default arguments of instances. Each need only be valid if a call uses it, so it is checked then.
+    pub defaults: FxHashMap<VariableId, (&'a ast::Expr<'a>, ScopeId)>,
     /// Where the instance being made was needed.
     pub site: Option<Loc>,
     pub depth: u32,
@@ -210,9 +212,11 @@ impl<'a> Checker<'a> {
     pub(super) fn template_argument(&mut self, written: TemplateArg<'a>) -> Option<Argument> {
         match self.disambiguate(written)? {
             TemplateArg::Value(value) => self.integer_constant(value).map(Argument::Value),
+            // With defaults for all its parameters, the bare name is also an instance.
             TemplateArg::Type(TypeName { kind: TypeKind::Named(path), .. })
                 if path.last.args.is_none()
-                    && let Some(Entity::Template(id)) = self.resolve(path) =>
+                    && let Some(Entity::Template(id)) = self.resolve(path)
+                    && self.templates.table[id].written.params.iter().any(|param| param.default.is_none()) =>
             {
                 Some(Argument::Template(id))
             }
@@ -321,7 +325,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Runs `work` one instance deeper, unless that is too deep.
-    fn instantiating<T>(&mut self, loc: Loc, work: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+    pub(super) fn instantiating<T>(&mut self, loc: Loc, work: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         if self.templates.depth >= DEPTH_LIMIT || self.templates.instances.len() >= INSTANCE_LIMIT {
             self.templates.has_given_up = true;
             let message = format!("templates need more than {DEPTH_LIMIT} levels or {INSTANCE_LIMIT} instances");
