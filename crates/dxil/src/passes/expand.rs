@@ -57,6 +57,8 @@ fn scalar_math(b: &mut Builder, intrinsic: Intrinsic, ty: Type, args: &[Value]) 
             let negated = b.binary(BinaryOp::Sub, zero, x);
             b.math(SMax, &[x, negated])
         }
+        (Ddx, _) => b.math(DdxCoarse, args),
+        (Ddy, _) => b.math(DdyCoarse, args),
         (Fwidth, &[x]) => {
             let [across, down] = [DdxCoarse, DdyCoarse].map(|derivative| {
                 let slope = b.math(derivative, &[x]);

@@ -54,7 +54,7 @@ struct Place {
 
 impl Place {
     fn is_constant_buffer(&self) -> bool {
-        matches!(self.kind, ResourceKind::CBuffer | ResourceKind::TBuffer)
+        self.kind.holds_constants()
     }
 
     fn is_texel(&self) -> bool {

@@ -53,7 +53,7 @@ fn lane_operation(intrinsic: Intrinsic) -> Option<(DxOp, &'static [u8])> {
         QuadReadLane => QuadReadLaneAt, QuadAny => QuadVote[0], QuadAll => QuadVote[1],
         QuadReadAcrossX => QuadOp[0], QuadReadAcrossY => QuadOp[1], QuadReadAcrossDiagonal => QuadOp[2],
 
-        Ddx | DdxCoarse => DerivCoarseX, Ddy | DdyCoarse => DerivCoarseY, DdxFine => DerivFineX, DdyFine => DerivFineY,
+        DdxCoarse => DerivCoarseX, DdyCoarse => DerivCoarseY, DdxFine => DerivFineX, DdyFine => DerivFineY,
         RenderTargetSampleCount => RenderTargetGetSampleCount,
         OutputControlPointId => OutputControlPointID, SetMeshOutputCounts => SetMeshOutputCounts,
     }
