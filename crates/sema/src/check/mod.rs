@@ -12,6 +12,7 @@ mod flow;
 mod function;
 mod initializer;
 mod inline_spirv;
+mod instance;
 mod member;
 mod node;
 mod operator;

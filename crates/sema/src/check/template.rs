@@ -1,23 +1,18 @@
-//! Declaring templates, and making their instances by checking the same tree again with the parameters bound.
+//! Declaring templates and their specialisations, and binding their parameters.
 
 use cranelift_entity::PrimaryMap;
-use hlslc_source::Loc;
+use hlslc_source::{Loc, Symbol};
 use hlslc_syntax::ast::{self, Decl, Name, ParamKind, TemplateArg, TemplateParam, TypeKind, TypeName};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Checker;
-use super::function::PendingBody;
 use super::scope::{Entity, Overload, ScopeId, ScopeKind};
 use crate::constant::Number;
 use crate::scalar::Scalar;
 use crate::tree::{FunctionId, VariableId};
 pub(super) use crate::types::{Argument, TemplateId};
-use crate::types::{Qualified, RecordId, Type};
-
-/// How many instances may each be needed by the one before.
-const DEPTH_LIMIT: u32 = 256;
-const INSTANCE_LIMIT: usize = 100_000;
+use crate::types::{Qualified, Type};
 
 pub(super) type Arguments = SmallVec<[Argument; 4]>;
 
@@ -36,18 +31,18 @@ pub(super) struct Template<'a> {
 #[derive(Clone, Default)]
 pub(super) struct Templates<'a> {
     pub table: PrimaryMap<TemplateId, Template<'a>>,
-    instances: FxHashMap<(TemplateId, Arguments), Entity<'a>>,
+    pub instances: FxHashMap<(TemplateId, Arguments), Entity<'a>>,
     pub explicit_specializations: FxHashMap<(TemplateId, Arguments), &'a ast::Template<'a>>,
     /// The template and the arguments of each function instance that has no body yet.
-    function_origins: FxHashMap<FunctionId, (TemplateId, Arguments)>,
+    pub function_origins: FxHashMap<FunctionId, (TemplateId, Arguments)>,
     /// Instances that are called, with where and how deep. Their definitions may come later in the file.
-    late_bodies: Vec<(FunctionId, Loc, u32)>,
+    pub late_bodies: Vec<(FunctionId, Loc, u32)>,
     /// The default arguments of instances. Each need only be valid if a call uses it, so it is checked then.
     pub defaults: FxHashMap<VariableId, (&'a ast::Expr<'a>, ScopeId)>,
     /// Where the instance being made was needed.
     pub site: Option<Loc>,
     pub depth: u32,
-    has_given_up: bool,
+    pub has_given_up: bool,
 }
 
 /// The struct that a template declares.
@@ -106,19 +101,16 @@ impl<'a> Checker<'a> {
         });
     }
 
-    fn declare_template(&mut self, name: Name, written: &'a ast::Template<'a>) {
-        let is_undefined = |old: &ast::Template| match (old.decl, written.decl) {
-            (Decl::Function(old), Decl::Function(new)) => old.body.is_none() && same_shape(old, new),
-            _ => record_of(old).is_some_and(|record| record.members.is_none()),
-        };
+    pub(super) fn declare_template(&mut self, name: Name, written: &'a ast::Template<'a>) {
         let is_forward = record_of(written).is_some_and(|record| record.members.is_none());
         let earlier: Vec<TemplateId> = match self.scopes.declared_here(name.symbol) {
             Some(Entity::Template(_)) if is_forward => return,
             Some(Entity::Template(id)) => vec![id],
             _ => self.function_templates(self.overloads_here(name.symbol)),
         };
-        let fits = |old: &ast::Template| old.params.len() == written.params.len() && is_undefined(old);
-        if let Some(id) = earlier.into_iter().find(|&id| fits(&self.templates.table[id].written)) {
+        if let Some(id) =
+            earlier.into_iter().find(|&id| self.is_declared_by(written, &{ self.templates.table[id].written }))
+        {
             let old = self.templates.table[id].written.params;
             let merge = |(new, old): (&TemplateParam<'a>, &TemplateParam<'a>)| TemplateParam {
                 default: new.default.or(old.default),
@@ -140,6 +132,35 @@ impl<'a> Checker<'a> {
             Decl::Function(_) => self.add_overload(name, Overload::Template(id)),
             _ => self.declare(name, Entity::Template(id)),
         }
+    }
+
+    /// Whether `earlier` is a declaration without a definition, of the same template as `written`.
+    fn is_declared_by(&mut self, written: &ast::Template<'a>, earlier: &ast::Template<'a>) -> bool {
+        // Such a function needs no body.
+        let is_instruction = |attribute: &ast::Attribute| self.text(attribute.name.symbol) == "ext_instruction";
+        match earlier.decl {
+            _ if earlier.params.len() != written.params.len() => false,
+            Decl::Function(function) if function.body.is_some() || function.attributes.iter().any(is_instruction) => {
+                false
+            }
+            Decl::Function(_) => self.outlines(earlier) == self.outlines(written),
+            _ => record_of(earlier).is_some_and(|record| record.members.is_none()),
+        }
+    }
+
+    /// Each with its number of dimensions.
+    fn outlines(&mut self, template: &ast::Template<'a>) -> Vec<(Outline, usize)> {
+        let Decl::Function(function) = template.decl else { return Vec::new() };
+        let outline = |param: &ast::Declaration| {
+            let name = if let TypeKind::Named(path) = param.ty.kind { Some(path.last.name.symbol) } else { None };
+            let outline = match template.params.iter().position(|param| Some(param.name.symbol) == name) {
+                Some(position) => Outline::Parameter(position),
+                None if let Some(Entity::Type(ty)) = name.and_then(|name| self.lookup(name)) => Outline::Type(ty.ty),
+                None => Outline::Other(name),
+            };
+            (outline, param.declarators[0].dimensions.len())
+        };
+        function.params.iter().map(outline).collect()
     }
 
     fn function_templates(&self, overloads: &[Overload]) -> Vec<TemplateId> {
@@ -323,214 +344,13 @@ impl<'a> Checker<'a> {
         self.scopes.bind(param.name.symbol, entity);
         Some(argument)
     }
-
-    /// Runs `work` one instance deeper, unless that is too deep.
-    pub(super) fn instantiating<T>(&mut self, loc: Loc, work: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        if self.templates.depth >= DEPTH_LIMIT || self.templates.instances.len() >= INSTANCE_LIMIT {
-            self.templates.has_given_up = true;
-            let message = format!("templates need more than {DEPTH_LIMIT} levels or {INSTANCE_LIMIT} instances");
-            self.diagnostics.error(loc, message);
-        }
-        if self.templates.has_given_up {
-            return None;
-        }
-        let outer = self.templates.site.replace(loc);
-        self.templates.depth += 1;
-        let result = work(self);
-        self.templates.depth -= 1;
-        self.templates.site = outer;
-        result
-    }
-
-    pub(super) fn instantiate(&mut self, id: TemplateId, given: &[Argument], loc: Loc) -> Option<Entity<'a>> {
-        let given: SmallVec<[_; 4]> = given.iter().copied().map(Some).collect();
-        self.instantiate_with_defaults(id, &given, loc)
-    }
-
-    /// A struct's members and a function's body are left until they are needed.
-    pub(super) fn instantiate_with_defaults(
-        &mut self,
-        id: TemplateId,
-        given: &[Option<Argument>],
-        loc: Loc,
-    ) -> Option<Entity<'a>> {
-        let known = given.iter().copied().collect::<Option<Arguments>>();
-        if let Some(&instance) = known.and_then(|known| self.templates.instances.get(&(id, known))) {
-            return Some(instance);
-        }
-        let Template { name, written, scope: outer, .. } = self.templates.table[id];
-        let (scope, arguments) = self.instantiating(loc, |this| {
-            this.templates.site = None;
-            this.bind_parameters(outer, written.params, given, loc)
-        })?;
-        let key = (id, arguments);
-        if let Some(&instance) = self.templates.instances.get(&key) {
-            return Some(instance);
-        }
-        let instance = self.instantiating(loc, |this| {
-            this.within(scope, |this| match written.decl {
-                _ if record_of(&written).is_some() => Some(this.declare_instance(id, &key.1)),
-                Decl::Function(function) => {
-                    let signature = this.signature(function);
-                    let function = this.program.functions.push(signature);
-                    this.templates.function_origins.insert(function, key.clone());
-                    Some(Entity::Functions(this.slice(&[Overload::Function(function)]), &(&[] as &[_])))
-                }
-                _ => {
-                    let (chosen, scope) = this.best_specialization(id, &key.1, loc)?;
-                    this.within(scope, |this| {
-                        this.declaration(chosen.decl);
-                        this.scopes.declared_here(name.symbol)
-                    })
-                }
-            })
-        })?;
-        if self.trial == Some(true) {
-            return None;
-        }
-        self.templates.instances.insert(key, instance);
-        Some(instance)
-    }
-
-    fn declare_instance(&mut self, id: TemplateId, arguments: &[Argument]) -> Entity<'a> {
-        const LONGEST_NAME: usize = 1024;
-        let name = self.templates.table[id].name;
-        let spell = |argument: &Argument| match argument {
-            Argument::Type(ty) => self.describe(ty.ty),
-            Argument::Value(value) => value.to_string(),
-            Argument::Template(id) => self.text(self.templates.table[*id].name.symbol).into(),
-        };
-        let mut spelt = arguments.iter().map(spell).collect::<Vec<_>>().join(", ");
-        if spelt.len() > LONGEST_NAME {
-            spelt = format!("#{}", self.program.records.len());
-        }
-        let record = self.new_record(name, format!("{}<{spelt}>", self.qualified_name(name.symbol)));
-        self.program.records[record].arguments = self.slice(arguments);
-        self.record_states[record].template = Some(id);
-        Entity::Type(Type::Record(record).into())
-    }
-
-    /// Gives an instance the members of the specialisation that fits it best.
-    pub(super) fn define_instance(&mut self, record: RecordId, loc: Loc) {
-        let Some(id) = self.record_states[record].template else { return };
-        let arguments = self.program.records[record].arguments;
-        // A mistake inside a struct is no failure of the substitution that named it.
-        let trial = self.trial.take();
-        self.instantiating(loc, |this| {
-            let (written, scope) = this.best_specialization(id, arguments, loc)?;
-            let written = record_of(&written).filter(|record| record.members.is_some())?;
-            this.scopes.table[this.record_states[record].scope].parent = Some(scope);
-            let body = std::mem::take(&mut this.body);
-            this.define_record(record, written);
-            this.body = body;
-            for index in 0..this.templates.table[id].outside_members.len() {
-                this.define_outside_member(record, this.templates.table[id].outside_members[index], loc);
-            }
-            Some(())
-        });
-        self.trial = trial;
-    }
-
-    /// `template <typename T> T S<T>::get() { ... }`, for one instance of `S`.
-    fn define_outside_member(&mut self, record: RecordId, written: &'a ast::Template<'a>, loc: Loc) -> Option<()> {
-        let arguments = self.program.records[record].arguments;
-        let (members, given) =
-            (self.record_states[record].scope, arguments.iter().copied().map(Some).collect::<Vec<_>>());
-        if written.params.len() != given.len() {
-            return None;
-        }
-        let (scope, _) = self.bind_parameters(members, written.params, &given, loc)?;
-        match written.decl {
-            Decl::Function(function) => {
-                let signature = self.within(scope, |this| this.signature(function));
-                let overloads = self.within(members, |this| this.overloads_here(function.path.last.name.symbol));
-                let id = overloads.iter().find_map(|&overload| match overload {
-                    Overload::Function(id) if self.same_parameters(&self.program.functions[id], &signature) => Some(id),
-                    _ => None,
-                })?;
-                self.redeclare(id, signature, function)?;
-                self.within(scope, |this| this.schedule_body(id, function));
-            }
-            Decl::Template(inner @ ast::Template { decl: Decl::Function(function), .. }) => {
-                self.within(members, |this| this.declare_template(function.path.last.name, inner));
-            }
-            other => self.within(scope, |this| this.declaration(other)),
-        }
-        Some(())
-    }
-
-    /// Queues the body of a function instance, or of an instance's method.
-    pub(super) fn require_instance_body(&mut self, function: FunctionId, loc: Loc) {
-        if self.trial.is_some() {
-            return;
-        }
-        self.instantiating(loc, |this| {
-            let needed_at = Some((loc, this.templates.depth));
-            match &mut this.pending_bodies[function] {
-                Some(pending) if pending.needed_at.is_some() => {}
-                Some(pending) => {
-                    pending.needed_at = needed_at;
-                    this.needed_bodies.push_back(function);
-                }
-                None => this.templates.late_bodies.push((function, loc, this.templates.depth)),
-            }
-            Some(())
-        });
-    }
-
-    /// Finds the bodies that were not written yet when their first call was checked. False if there were none to find.
-    pub(super) fn find_late_bodies(&mut self) -> bool {
-        for (function, loc, depth) in std::mem::take(&mut self.templates.late_bodies) {
-            self.templates.depth = depth;
-            if let Some((id, arguments)) = self.templates.function_origins.remove(&function) {
-                self.pending_bodies[function] = self.template_body(function, id, &arguments, loc);
-            } else if let Some(record) = self.program.functions[function].owner
-                && let Some(id) = self.record_states[record].template
-                && self.program.functions[function].body.is_none()
-                && self.pending_bodies[function].is_none()
-            {
-                let name = self.program.functions[function].name.symbol;
-                let is_named = |written: &&ast::Template| matches!(written.decl, Decl::Function(member) if member.path.last.name.symbol == name);
-                for written in self.templates.table[id].outside_members.clone().into_iter().filter(is_named) {
-                    let trial = self.trial.replace(false);
-                    self.define_outside_member(record, written, loc);
-                    self.trial = trial;
-                }
-            }
-            if let Some(pending) = self.pending_bodies[function].as_mut().filter(|pending| pending.needed_at.is_none())
-            {
-                pending.needed_at = Some((loc, depth));
-                self.needed_bodies.push_back(function);
-            }
-        }
-        self.templates.depth = 0;
-        !self.needed_bodies.is_empty()
-    }
-
-    fn template_body(
-        &mut self,
-        function: FunctionId,
-        id: TemplateId,
-        arguments: &[Argument],
-        loc: Loc,
-    ) -> Option<PendingBody<'a>> {
-        let Template { written, scope, .. } = self.templates.table[id];
-        let Decl::Function(definition) = written.decl else { return None };
-        let given: Vec<_> = arguments.iter().copied().map(Some).collect();
-        let (scope, _) = self.bind_parameters(scope, written.params, &given, loc)?;
-        // The definition may name its parameters otherwise than the declaration that was instantiated.
-        for (&param, declaration) in self.program.functions[function].params.iter().zip(definition.params) {
-            self.program.variables[param].name = declaration.declarators[0].name;
-        }
-        Some(PendingBody { written: definition, scope, needed_at: None })
-    }
 }
 
-/// Whether two declarations of a function template can be of the same one.
-fn same_shape(a: &ast::Function, b: &ast::Function) -> bool {
-    let shape = |param: &ast::Declaration| match param.ty.kind {
-        TypeKind::Named(path) => (path.last.args.map(<[_]>::len), param.declarators[0].dimensions.len()),
-        _ => (None, 0),
-    };
-    a.params.iter().map(shape).eq(b.params.iter().map(shape))
+/// As much of a function template's parameter as is known without the template's arguments.
+#[derive(PartialEq)]
+enum Outline {
+    /// By its position among the template's parameters.
+    Parameter(usize),
+    Type(Type),
+    Other(Option<Symbol>),
 }
