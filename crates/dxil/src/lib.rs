@@ -53,6 +53,7 @@ pub fn compile(
     validate::check_target(&module, options, diagnostics);
     proceed(diagnostics)?;
     hlslc_opt::optimize(&mut module, if options.optimize { 3 } else { 0 }, diagnostics, after_pass);
+    proceed(diagnostics)?;
     if options.from_llvm {
         passes::sampler_modes::infer_sampler_modes(&mut module);
     }
@@ -61,8 +62,9 @@ pub fn compile(
         proceed(backend.diagnostics)?;
         (pass.run)(&mut module, &mut backend);
         proceed(backend.diagnostics)?;
-        after_pass(pass.name, &module);
+        after_pass(pass.name, &module, backend.diagnostics);
     }
+    proceed(backend.diagnostics)?;
     let program = Program::new(module, backend, options);
     validate::check_program(&program, diagnostics);
     proceed(diagnostics)?;
@@ -85,6 +87,6 @@ pub fn run_passes(
         if backend.diagnostics.has_errors() {
             return;
         }
-        after_pass(pass.name, module);
+        after_pass(pass.name, module, backend.diagnostics);
     }
 }

@@ -14,20 +14,26 @@ pub enum IdStyle {
     Numeric,
 }
 
-/// The parser trusts an instruction's length when it reads a string.
-fn lengths_fit(bytes: &[u8]) -> bool {
+/// The parser trusts an instruction's length when it reads a string, and the operation in an `OpSpecConstantOp`.
+fn is_safe_to_parse(bytes: &[u8]) -> bool {
     const HEADER_WORDS: usize = 5;
+    const NO_OPERATIONS: [Op; 4] = [Op::Constant, Op::SpecConstant, Op::SpecConstantOp, Op::Switch];
     let (words, mut next) = (bytes.as_chunks().0, HEADER_WORDS);
-    while let Some(&word) = words.get(next) {
-        next += (u32::from_le_bytes(word) as usize >> 16).max(1);
+    let word = |index: usize| words.get(index).map(|&word| u32::from_le_bytes(word));
+    while let Some(first) = word(next) {
+        let is_operation = first & 0xffff == Op::SpecConstantOp as u32;
+        if is_operation && NO_OPERATIONS.iter().any(|&op| word(next + 3) == Some(op as u32)) {
+            return false;
+        }
+        next += (first as usize >> 16).max(1);
     }
     next <= words.len()
 }
 
 /// The text of any compiler's module, or why it cannot be read.
 pub fn disassemble(bytes: &[u8], style: IdStyle) -> Result<String, String> {
-    if !lengths_fit(bytes) {
-        return Err("malformed SPIR-V: an instruction runs past the end".into());
+    if !is_safe_to_parse(bytes) {
+        return Err("malformed SPIR-V: an instruction runs past the end, or holds another that it cannot".into());
     }
     let mut module = Listing::default();
     parse_bytes(bytes, &mut module).map_err(|error| format!("malformed SPIR-V: {error}"))?;

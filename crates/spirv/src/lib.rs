@@ -41,7 +41,10 @@ pub fn compile(
     let bindings = bindings::Bindings { mentioned, ..bindings::assign(&module, options, diagnostics) };
     let mut interface = interface::connect(&mut module, options, diagnostics);
     legalize::run(&mut module, &mut interface, options, diagnostics);
-    after_pass("spirv-legalize", &module);
+    after_pass("spirv-legalize", &module, diagnostics);
+    if diagnostics.has_errors() {
+        return None;
+    }
     let functions = structure::nest_all(&mut module, diagnostics);
     if diagnostics.has_errors() {
         return None;

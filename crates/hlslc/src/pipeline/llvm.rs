@@ -71,7 +71,7 @@ pub fn emit(mut module: Module, job: &mut Job) -> Option<String> {
             Some(pass) => job.run_passes(|diagnostics, after_pass| {
                 (pass.run)(&mut module, diagnostics);
                 if !diagnostics.has_errors() {
-                    after_pass(pass.name, &module);
+                    after_pass(pass.name, &module, diagnostics);
                 }
             }),
             None if dxil_passes.is_empty() => {

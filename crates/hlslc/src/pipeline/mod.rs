@@ -56,8 +56,8 @@ impl Job<'_> {
     /// verified, since its metadata can contradict its code in ways that show only later.
     fn run_passes<T>(&mut self, run: impl FnOnce(&mut Diagnostics, hlslc_opt::Observer) -> T) -> T {
         let Job { args, output, phase_start, is_llvm, .. } = self;
-        let (prints, mut contradiction) = (args.has(Flag::PrintAfterAll), None);
-        let result = run(&mut self.diagnostics, &mut |pass, module| {
+        let prints = args.has(Flag::PrintAfterAll);
+        run(&mut self.diagnostics, &mut |pass, module, diagnostics| {
             if let Some(start) = phase_start {
                 output.timings.push((pass, start.elapsed()));
             }
@@ -69,12 +69,10 @@ impl Job<'_> {
             {
                 let message = format!("invalid IR after {pass}: {}", problem.message);
                 assert!(*is_llvm, "{message}");
-                contradiction.get_or_insert(hlslc_source::Diagnostic { message, ..*problem });
+                diagnostics.report(hlslc_source::Diagnostic { message, ..*problem });
             }
             *phase_start = phase_start.map(|_| Instant::now());
-        });
-        contradiction.into_iter().for_each(|error| self.diagnostics.report(error));
-        result
+        })
     }
 
     /// Reports an error that has no place in the source.

@@ -29,6 +29,13 @@ pub fn verify(module: &Module) -> Result<(), Box<Diagnostic>> {
             return Err(Box::new(Diagnostic::error(global.loc, message)));
         }
     }
+    let nodes = module.entry_points.iter().filter_map(|entry| entry.node.as_deref());
+    for port in nodes.flat_map(|node| node.input.iter().chain(&node.outputs)) {
+        let member = |ty, &index: &u32| Some(module.cx.types.as_struct(ty)?.fields.get(index as usize)?.ty);
+        if port.grid_path.iter().try_fold(port.record, member).is_none() {
+            return Err(Box::new(Diagnostic::error(port.loc, "the dispatch grid is no member of the node's record")));
+        }
+    }
     module.functions.keys().try_for_each(|function| verify_function(module, function))
 }
 

@@ -113,7 +113,11 @@ fn move_accesses(
                 let member = Member::at(b.cx, &mut numbers, &address.path)?;
                 let (mut pointer, mut ty) = variable(b, address.root, &member)?;
                 for &index in &member.indices {
-                    (pointer, ty) = (b.element(ty, pointer, index), b.cx.types.part(ty, 0));
+                    pointer = b.element(ty, pointer, index);
+                    // LLVM input can give a member a type without parts, which the verifier then reports.
+                    if b.cx.types.part_count(ty).is_some_and(|count| count > 0) {
+                        ty = b.cx.types.part(ty, 0);
+                    }
                 }
                 b.func[value].args[position] = pointer;
             }

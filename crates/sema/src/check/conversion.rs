@@ -207,7 +207,8 @@ impl<'a> Checker<'a> {
                 }
                 (Type::Object(_), Type::Record(_) | Type::Numeric(..) | Type::Array(_)) => {
                     let contents = self.view_contents(value);
-                    return self.converted(contents, to);
+                    // Any other object comes here only after an error.
+                    return if contents.ty == from { failed(loc) } else { self.converted(contents, to) };
                 }
                 _ => ExprKind::Convert(self.alloc(value)),
             },
