@@ -24,15 +24,20 @@ impl<'a> Builder<'a> {
     }
 
     /// Offers each instruction, with its operands resolved, to `visit`, in reverse postorder. What `visit` builds goes
-    /// before it. Giving a value replaces the instruction; any value will do for one without a result.
+    /// before it. Giving a value replaces the instruction; any value will do for one without a result. `visit`
+    /// replaces nothing itself.
     pub fn rewrite(cx: &mut Context, func: &mut Function, mut visit: impl FnMut(&mut Builder, Value) -> Option<Value>) {
         let mut builder = Builder::new(cx, func, Function::ENTRY);
         let (mut old, mut replaced_any) = (Vec::new(), false);
+        let (first_new, mut unvisited) = (builder.func.insts.len(), builder.func.placed_count());
         for block in builder.func.reverse_postorder() {
             builder.block = block;
+            unvisited = unvisited.wrapping_sub(builder.func[block].insts.len());
             old.append(&mut builder.func[block].insts);
             for value in old.drain(..) {
-                builder.func.resolve_operands(value);
+                if replaced_any {
+                    builder.func.resolve_operands(value);
+                }
                 builder.imitate(value);
                 match visit(&mut builder, value) {
                     Some(new) if new != value => {
@@ -43,7 +48,10 @@ impl<'a> Builder<'a> {
                 }
             }
         }
-        if replaced_any {
+        if replaced_any && unvisited == 0 {
+            (first_new..func.insts.len()).for_each(|index| func.resolve_operands(Value::from_inst(index)));
+            func.resolve_phis_and_terminators();
+        } else if replaced_any {
             func.resolve_aliases();
         }
     }

@@ -1,12 +1,15 @@
 //! The tables that all of a module's functions share.
 
+use std::cell::RefCell;
+
 use cranelift_entity::PrimaryMap;
 use half::f16;
 use hlslc_source::Loc;
 use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 
+use crate::layout::{Layout, Rules};
 use crate::{
     Const, Effects, FuncId, Global, GlobalId, Param, Resource, ResourceId, Target, Type, TypeData, Types, Value,
 };
@@ -50,12 +53,15 @@ pub struct Context {
     constants: IndexSet<Const, FxBuildHasher>,
     /// Lane and field indices are most of the constants that are asked for.
     small_numbers: [Option<Value>; 32],
+    /// By rules, type, and whether 16-bit types are native.
+    pub(crate) struct_layouts: RefCell<FxHashMap<(Rules, Type, bool), Layout>>,
 }
 
 impl Context {
     pub fn new(target: Target) -> Self {
-        let (types, globals, resources, externals, inline_sites, constants, small_numbers) = Default::default();
-        Context { target, types, globals, resources, externals, inline_sites, constants, small_numbers }
+        let (types, globals, resources, externals, inline_sites, constants, small_numbers, struct_layouts) =
+            Default::default();
+        Context { target, types, globals, resources, externals, inline_sites, constants, small_numbers, struct_layouts }
     }
 
     /// Prefer the typed constructors, which keep constants canonical.

@@ -42,7 +42,15 @@ impl Rules {
                 }
             }
             TypeData::Array(element, length) => self.array(self.layout(cx, *element, row_major), *length),
-            TypeData::Struct(record) => self.place_fields(cx, record, |_| {}),
+            TypeData::Struct(record) => {
+                let key = (self, ty, cx.target.native_16bit);
+                let known = cx.struct_layouts.borrow().get(&key).copied();
+                known.unwrap_or_else(|| {
+                    let layout = self.place_fields(cx, record, |_| {});
+                    cx.struct_layouts.borrow_mut().insert(key, layout);
+                    layout
+                })
+            }
             TypeData::Int(_) | TypeData::Float(_) => Layout { stride: 0, ..self.vector(scalar_size(cx, ty), 1) },
             TypeData::Spirv(inline) => Layout { size: inline.size, align: inline.align.max(1), stride: 0 },
             _ => Layout { size: 0, align: 1, stride: 0 },

@@ -11,6 +11,8 @@ use std::ptr::null_mut;
 const ALIGNMENT: usize = 16;
 /// Larger blocks come from the system, which can grow them without a copy.
 const LARGEST: usize = 16 << 20;
+/// The least room that is set aside for cutting blocks.
+const SPARE: usize = 32 << 10;
 const HUGE_PAGE: usize = 2 << 20;
 const REGION: usize = 2 * LARGEST;
 const CLASSES: usize = class_of(LARGEST).0 + 1;
@@ -20,15 +22,33 @@ pub struct Heap;
 struct Local {
     /// The first free block of each class. A free block starts with the address of the next.
     free: [Cell<*mut u8>; CLASSES],
+    /// Where blocks are cut from.
+    spare: Room,
     /// The part of the region that has never been handed out.
+    fresh: Room,
+}
+
+struct Room {
     next: Cell<*mut u8>,
     left: Cell<usize>,
+}
+
+impl Room {
+    const fn new() -> Room {
+        Room { next: Cell::new(null_mut()), left: Cell::new(0) }
+    }
+
+    #[inline]
+    fn take(&self, bytes: usize) -> *mut u8 {
+        self.left.set(self.left.get() - bytes);
+        self.next.replace(self.next.get().wrapping_add(bytes))
+    }
 }
 
 thread_local! {
     // With no destructor it can be used while its thread ends.
     static LOCAL: Local = const {
-        Local { free: [const { Cell::new(null_mut()) }; CLASSES], next: Cell::new(null_mut()), left: Cell::new(0) }
+        Local { free: [const { Cell::new(null_mut()) }; CLASSES], spare: Room::new(), fresh: Room::new() }
     };
 }
 
@@ -48,11 +68,45 @@ fn is_small(layout: Layout) -> bool {
 impl Local {
     #[inline]
     fn carve(&self, bytes: usize) -> *mut u8 {
-        if self.left.get() < bytes && !self.map_region() {
+        if self.spare.left.get() < bytes && !self.find_room(bytes) {
             return null_mut();
         }
-        self.left.set(self.left.get() - bytes);
-        self.next.replace(self.next.get().wrapping_add(bytes))
+        self.spare.take(bytes)
+    }
+
+    /// Memory that has been used is cheaper than new, and the front end leaves large blocks for the back end.
+    #[cold]
+    fn find_room(&self, bytes: usize) -> bool {
+        let bytes = bytes.max(SPARE);
+        let sizes = std::iter::successors(Some(bytes), |size| Some(class_of(size + 1).1));
+        let used = sizes.take_while(|&size| size <= LARGEST).find_map(|size| Some((self.pop(class_of(size).0)?, size)));
+        if used.is_none() && self.fresh.left.get() < bytes && !self.map_region() {
+            return false;
+        }
+        let (block, size) = used.unwrap_or_else(|| (self.fresh.take(bytes), bytes));
+        let (mut rest, mut left) = (self.spare.next.replace(block), self.spare.left.replace(size));
+        while left > 0 {
+            let piece = (1 << left.ilog2()).min(LARGEST);
+            // SAFETY: nothing else refers to the old spare room, and each power of two is the size of a class.
+            unsafe { self.push(class_of(piece).0, rest) };
+            (rest, left) = (rest.wrapping_add(piece), left - piece);
+        }
+        true
+    }
+
+    #[inline]
+    fn pop(&self, class: usize) -> Option<*mut u8> {
+        let block = self.free[class].get();
+        // SAFETY: `push` wrote the link.
+        (!block.is_null()).then(|| self.free[class].replace(unsafe { block.cast::<*mut u8>().read() }))
+    }
+
+    /// # Safety
+    /// The block has the class's size, and is not in use.
+    #[inline]
+    unsafe fn push(&self, class: usize, block: *mut u8) {
+        // SAFETY: the smallest block has room for the link.
+        unsafe { block.cast::<*mut u8>().write(self.free[class].replace(block)) };
     }
 
     #[cold]
@@ -66,8 +120,8 @@ impl Local {
         let start = start.map_addr(|address| address.next_multiple_of(HUGE_PAGE));
         // SAFETY: the range is in the new mapping. If the advice is refused, ordinary pages are used.
         unsafe { libc::madvise(start, REGION, libc::MADV_HUGEPAGE) };
-        self.next.set(start.cast());
-        self.left.set(REGION);
+        self.fresh.next.set(start.cast());
+        self.fresh.left.set(REGION);
         true
     }
 }
@@ -82,21 +136,17 @@ unsafe impl GlobalAlloc for Heap {
             return unsafe { System.alloc(layout) };
         }
         let (class, bytes) = class_of(layout.size());
-        LOCAL.with(|local| match local.free[class].get() {
-            block if block.is_null() => local.carve(bytes),
-            // SAFETY: `dealloc` wrote the link.
-            block => local.free[class].replace(unsafe { block.cast::<*mut u8>().read() }),
-        })
+        LOCAL.with(|local| local.pop(class).unwrap_or_else(|| local.carve(bytes)))
     }
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        // SAFETY: the layout tells where the block came from, and a small one has room for the link.
+        // SAFETY: the layout tells where the block came from.
         unsafe {
             if !is_small(layout) {
                 return System.dealloc(block, layout);
             }
-            block.cast::<*mut u8>().write(LOCAL.with(|local| local.free[class_of(layout.size()).0].replace(block)));
+            LOCAL.with(|local| local.push(class_of(layout.size()).0, block));
         }
     }
 

@@ -1,8 +1,12 @@
-//! What makes the command's short life cheap on Linux: its allocator and its entry point. Elsewhere this is empty.
+//! What makes the command's short life cheap on Linux: its allocator, its entry point and one system call. Elsewhere this is empty.
 
 #![cfg(all(target_os = "linux", target_env = "gnu"))]
 
 mod heap;
+
+use std::ffi::CString;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 
 pub use heap::Heap;
 
@@ -18,6 +22,14 @@ macro_rules! main {
             $crate::start($run)
         }
     };
+}
+
+/// Makes two existing files change places, at once. Unlike a rename over a file, it does not wait for a write to disk.
+pub fn exchange(a: &Path, b: &Path) -> bool {
+    let [Ok(a), Ok(b)] = [a, b].map(|path| CString::new(path.as_os_str().as_bytes())) else { return false };
+    let here = libc::AT_FDCWD;
+    // SAFETY: both strings outlive the call.
+    unsafe { libc::syscall(libc::SYS_renameat2, here, a.as_ptr(), here, b.as_ptr(), libc::RENAME_EXCHANGE) == 0 }
 }
 
 /// The rest of what Rust's `main` does: a closed pipe is an error and not a signal, and a panic has its usual status.

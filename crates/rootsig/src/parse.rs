@@ -258,7 +258,10 @@ impl<'a> Parser<'a> {
     /// A word, a number or one other character. Empty at the end.
     fn peek(&self) -> &'a str {
         let rest = self.text[self.at..].trim_start();
-        let len = rest.find(|c: char| !c.is_ascii_alphanumeric() && !"_+-.".contains(c)).unwrap_or(rest.len());
+        let len = rest
+            .bytes()
+            .take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'+' | b'-' | b'.'))
+            .count();
         &rest[..rest.ceil_char_boundary(len.max(1))]
     }
 

@@ -7,5 +7,5 @@ mod render;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Label, Severity};
 pub use map::{Expansion, File, FileId, Loc, Position, SourceMap, Text};
-pub use names::{Names, Symbol};
+pub use names::{Head, Names, Symbol};
 pub use render::{Style, render};

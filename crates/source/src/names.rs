@@ -17,11 +17,11 @@ impl Symbol {
 }
 
 /// The first 16 bytes of a name, padded with zeros. Most names have no more, and so compare without a loop.
-pub type Head = u128;
+pub type Head = [u8; 16];
 
 #[derive(Clone, Copy)]
 struct Entry {
-    head: [u64; 2],
+    head: Head,
     length: u32,
     symbol: Symbol,
 }
@@ -51,23 +51,37 @@ impl Names {
     }
 
     /// For the lexer, which has the head at hand.
-    #[inline(always)]
     pub fn intern_with_head(&mut self, name: &str, head: Head) -> Symbol {
         debug_assert_eq!(head, head_of(name));
         self.find_with_head(name, head).unwrap_or_else(|| self.insert(name, head))
+    }
+
+    /// Interns the first `length` bytes of `head`, which are ASCII.
+    #[inline(always)]
+    pub fn intern_short(&mut self, head: Head, length: usize) -> Symbol {
+        match self.table.find(short_hash(head), |entry| entry.head == head) {
+            Some(entry) if entry.length as usize == length => entry.symbol,
+            _ => self.intern_new_short(head, length),
+        }
+    }
+
+    #[inline(never)]
+    fn intern_new_short(&mut self, head: Head, length: usize) -> Symbol {
+        self.intern_with_head(str::from_utf8(&head[..length]).unwrap_or_default(), head)
     }
 
     pub fn find(&self, name: &str) -> Option<Symbol> {
         self.find_with_head(name, head_of(name))
     }
 
-    #[inline(always)]
+    #[inline]
     fn find_with_head(&self, name: &str, head: Head) -> Option<Symbol> {
         let is_same = |entry: &Entry| {
-            (entry.head == halves(head)) & (entry.length as usize == name.len())
-                && (name.len() <= size_of::<Head>() || &self[entry.symbol] == name)
+            entry.head == head
+                && entry.length as usize == name.len()
+                && (name.len() <= head.len() || &self[entry.symbol] == name)
         };
-        self.table.find(hash(halves(head), name.len(), || name), is_same).map(|entry| entry.symbol)
+        self.table.find(hash(head, name.len(), || name), is_same).map(|entry| entry.symbol)
     }
 
     /// One more than the highest symbol.
@@ -77,7 +91,7 @@ impl Names {
 
     #[inline(never)]
     fn insert(&mut self, name: &str, head: Head) -> Symbol {
-        let entry = Entry { head: halves(head), length: name.len() as u32, symbol: Symbol(self.count() as u32) };
+        let entry = Entry { head, length: name.len() as u32, symbol: Symbol(self.count() as u32) };
         self.text.push_str(name);
         self.bounds.push(self.text.len() as u32);
         let rehash =
@@ -88,21 +102,21 @@ impl Names {
 }
 
 fn head_of(name: &str) -> Head {
-    name.bytes().take(size_of::<Head>()).rfold(0, |head, byte| head << 8 | Head::from(byte))
+    let (mut head, length) = (Head::default(), name.len().min(size_of::<Head>()));
+    head[..length].copy_from_slice(&name.as_bytes()[..length]);
+    head
 }
 
 #[inline(always)]
-fn halves(head: Head) -> [u64; 2] {
-    [head as u64, (head >> 64) as u64]
+fn hash<'a>(head: Head, length: usize, name: impl FnOnce() -> &'a str) -> u64 {
+    if length > head.len() { FxBuildHasher.hash_one(name().as_bytes()) } else { short_hash(head) }
 }
 
 #[inline(always)]
-fn hash<'a>([low, high]: [u64; 2], length: usize, name: impl FnOnce() -> &'a str) -> u64 {
-    if length > size_of::<Head>() {
-        return FxBuildHasher.hash_one(name().as_bytes());
-    }
-    // No text has these bytes, so neither factor is zero.
-    let product = u128::from(low ^ 0xff3f_6a88_85a3_08d3) * u128::from(high ^ 0xff19_8a2e_0370_7345);
+fn short_hash(head: Head) -> u64 {
+    // No text has these bytes, so neither half is zero.
+    let mixed = u128::from_le_bytes(head) ^ 0xff19_8a2e_0370_7345_ff3f_6a88_85a3_08d3;
+    let product = (mixed & u128::from(u64::MAX)) * (mixed >> 64);
     product as u64 ^ (product >> 64) as u64
 }
 

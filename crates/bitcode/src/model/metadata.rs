@@ -104,8 +104,13 @@ impl Module {
     }
 
     pub fn md_i32(&mut self, value: u32) -> MdId {
-        let value = self.i32(value);
-        self.md_value(value)
+        if let Some(&known) = self.metadata_numbers.get(&value) {
+            return known;
+        }
+        let constant = self.i32(value);
+        let id = self.md_value(constant);
+        self.metadata_numbers.insert(value, id);
+        id
     }
 
     pub fn md_i64(&mut self, value: u64) -> MdId {

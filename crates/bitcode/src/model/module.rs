@@ -51,6 +51,8 @@ pub struct Module {
     pub(crate) attribute_lists: Interner<Vec<AttributeGroup>>,
     pub(super) metadata: Vec<Metadata>,
     pub(super) metadata_index: MetadataIndex,
+    /// Most of reflection is a few numbers, over and over.
+    pub(super) metadata_numbers: rustc_hash::FxHashMap<u32, MdId>,
     pub(super) custom_md_kinds: Vec<String>,
 }
 
@@ -71,6 +73,7 @@ impl Module {
             attribute_lists: Interner::from_iter([Vec::new()]),
             metadata: Vec::new(),
             metadata_index: MetadataIndex::default(),
+            metadata_numbers: Default::default(),
             custom_md_kinds: Vec::new(),
         }
     }

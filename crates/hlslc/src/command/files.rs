@@ -65,6 +65,11 @@ impl Staged {
     }
 
     fn commit(mut self) -> io::Result<()> {
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        if self.temporary.as_ref().is_some_and(|temporary| hlslc_process::exchange(temporary, &self.target)) {
+            // The old file is now the one to remove.
+            return Ok(());
+        }
         self.temporary.iter().try_for_each(|temporary| fs::rename(temporary, &self.target))?;
         self.temporary = None;
         Ok(())

@@ -46,7 +46,7 @@ pub fn simplify_with(cx: &mut Context, func: &mut Function, effort: Effort) {
         func.remove_unreachable_blocks();
         let dominators = Dominators::new(func);
         let mut sweep = Sweep {
-            numbering: Numbering::new(if effort == Effort::Fast { func.placed_insts().count() } else { 0 }),
+            numbering: Numbering::new(if effort == Effort::Fast { func.placed_count() } else { 0 }),
             memory: Memory::new(func),
             block_of: vec![None.into(); func.insts.len()],
             known: vec![None; func.insts.len()],

@@ -131,8 +131,10 @@ impl<'a> Checker<'a> {
     /// The scalar in which the operator works, and the shapes of its operands.
     #[inline]
     fn operation(&mut self, op: BinaryOp, left: &Expr, right: &Expr, loc: Loc) -> Option<(Scalar, Shape, Shape)> {
-        let ((a, left_shape), (b, right_shape)) =
-            (self.numeric_operand(left, op.spelling(), loc)?, self.numeric_operand(right, op.spelling(), loc)?);
+        let ((a, left_shape), (b, right_shape)) = match (left.ty, right.ty) {
+            (Type::Numeric(a, left_shape), Type::Numeric(b, right_shape)) => ((a, left_shape), (b, right_shape)),
+            _ => (self.numeric_operand(left, op.spelling(), loc)?, self.numeric_operand(right, op.spelling(), loc)?),
+        };
         let scalar = match a.combine(b) {
             _ if op.is_logical() => Scalar::Bool,
             common if common.is_float() && (op.is_shift() || op.is_bitwise()) => {

@@ -80,12 +80,16 @@ pub(super) struct Position {
     block: Option<u32>,
 }
 
-/// Names in functions lie on a stack; all others in one table.
+/// Names in functions lie on a stack, and all others in tables.
 #[derive(Clone)]
 pub(super) struct Scopes<'a> {
     pub current: ScopeId,
     pub table: PrimaryMap<ScopeId, Scope<'a>>,
-    members: FxHashMap<(ScopeId, Symbol), Entity<'a>>,
+    entities: Vec<Entity<'a>>,
+    /// For each symbol, the position of its global entity, plus one.
+    globals: Vec<u32>,
+    /// The same for the other scopes.
+    members: FxHashMap<(ScopeId, Symbol), u32>,
     locals: Vec<Local<'a>>,
     /// For each symbol, the position of its innermost local, plus one.
     innermost: Vec<u32>,
@@ -103,6 +107,8 @@ impl<'a> Scopes<'a> {
         Scopes {
             current: Self::GLOBAL,
             table: std::iter::once(global).collect(),
+            entities: Vec::new(),
+            globals: Vec::new(),
             members: FxHashMap::default(),
             locals: Vec::new(),
             innermost: Vec::new(),
@@ -112,9 +118,11 @@ impl<'a> Scopes<'a> {
     }
 
     pub fn make_room(&mut self, symbol_count: usize) {
-        if self.members.is_empty() {
-            self.members.reserve(symbol_count / 2);
+        if self.entities.is_empty() {
+            self.entities.reserve(symbol_count);
+            self.members.reserve(symbol_count / 4);
         }
+        self.globals.resize(symbol_count.max(self.globals.len()), 0);
         self.innermost.resize(symbol_count, 0);
     }
 
@@ -191,12 +199,22 @@ impl<'a> Scopes<'a> {
         (position > floor).then(|| self.locals[position as usize - 1].entity)
     }
 
+    #[inline]
     pub fn own_member(&self, scope: ScopeId, name: Symbol) -> Option<Entity<'a>> {
-        self.members.get(&(scope, name)).copied()
+        let position =
+            if scope == Self::GLOBAL { self.globals.get(name.index()) } else { self.members.get(&(scope, name)) };
+        self.entities.get((*position? as usize).wrapping_sub(1)).copied()
     }
 
     pub fn insert(&mut self, scope: ScopeId, name: Symbol, entity: Entity<'a>) {
-        self.members.insert((scope, name), entity);
+        self.entities.push(entity);
+        let position = self.entities.len() as u32;
+        if scope == Self::GLOBAL {
+            self.globals.resize(self.globals.len().max(name.index() + 1), 0);
+            self.globals[name.index()] = position;
+        } else {
+            self.members.insert((scope, name), position);
+        }
     }
 
     /// What the name means in the innermost block or scope alone.
@@ -221,7 +239,9 @@ impl<'a> Scopes<'a> {
             None => std::iter::successors(Some(self.current), |&scope| self.table[scope].parent).collect(),
         };
         let locals = self.locals[self.floor as usize..].iter().filter(|_| scope.is_none()).map(|local| local.name);
-        locals.chain(self.members.keys().filter(|(owner, _)| chain.contains(owner)).map(|&(_, name)| name)).collect()
+        let globals = (0..).zip(&self.globals).filter(|&(_, &at)| at > 0).map(|(name, _)| (Self::GLOBAL, Symbol(name)));
+        let members = globals.chain(self.members.keys().copied());
+        locals.chain(members.filter(|(owner, _)| chain.contains(owner)).map(|(_, name)| name)).collect()
     }
 
     /// The types and constants of the enclosing blocks, which a struct declared there can use.
@@ -325,7 +345,12 @@ impl<'a> Checker<'a> {
     /// An unqualified name.
     #[inline]
     pub(super) fn lookup(&mut self, name: Symbol) -> Option<Entity<'a>> {
-        self.scopes.local(name, self.scopes.floor).or_else(|| self.lookup_from(self.scopes.current, name))
+        let scopes = &self.scopes;
+        let is_only_global = scopes.current == Scopes::GLOBAL && scopes.table[Scopes::GLOBAL].imports.is_empty();
+        let near = scopes
+            .local(name, scopes.floor)
+            .or_else(|| scopes.own_member(Scopes::GLOBAL, name).filter(|_| is_only_global));
+        near.or_else(|| self.lookup_from(self.scopes.current, name))
     }
 
     pub(super) fn lookup_from(&mut self, mut scope: ScopeId, name: Symbol) -> Option<Entity<'a>> {

@@ -1,5 +1,8 @@
 //! What bytes are to the lexer, one at a time and sixteen at once.
 
+use hlslc_source::Head;
+use wide::u8x16;
+
 use crate::token::TokenKind;
 
 /// A value for each byte.
@@ -20,25 +23,39 @@ macro_rules! by_byte {
 pub static IS_WORD: [bool; 256] =
     by_byte!(|byte| -> bool { byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$') });
 
-/// Also what starts a comment or a line splice.
-pub static MAY_BE_SPACE: [bool; 256] = by_byte!(|byte| -> bool { matches!(byte, 0..=b' ' | b'/' | b'\\' | 0x80..) });
+#[derive(Clone, Copy)]
+pub enum Start {
+    Name,
+    Space,
+    /// A token by itself, unless [`may_join`].
+    Mark(TokenKind),
+    Other,
+}
 
-/// The token that a byte is by itself.
-pub static ALONE: [Option<TokenKind>; 256] = by_byte!(|byte| -> Option<TokenKind> {
-    match punctuation(byte, 0, 0) {
-        Some((kind, _)) => Some(kind),
-        None => None,
+/// What a byte starts.
+pub static START: [Start; 256] = by_byte!(|byte| -> Start {
+    match (byte, punctuation(byte, 0, 0)) {
+        (b'a'..=b'z' | b'A'..=b'Z' | b'_', _) => Start::Name,
+        (b' ' | b'\t' | b'\r' | b'\n', _) => Start::Space,
+        (b'#', _) | (_, None) => Start::Other,
+        (_, Some((kind, _))) => Start::Mark(kind),
     }
 });
 
-/// Two bytes may belong to one token only if the low half for the first has a bit of the high half for the second.
-pub static JOINS: [u8; 256] = by_byte!(|byte| -> u8 {
+/// False only where the second byte has no bearing on the mark that the first starts.
+#[inline(always)]
+pub fn may_join(first: u8, second: u8) -> bool {
+    JOINS[first as usize] & (JOINS[second as usize] >> 4) != 0
+}
+
+/// The low half is for a first byte, and the high half for a second.
+static JOINS: [u8; 256] = by_byte!(|byte| -> u8 {
     match byte {
         b'(' | b')' | b'[' | b']' | b'{' | b'}' | b',' | b';' => 0,
         b'.' => 0x22,
         b'0'..=b'9' => 0x20,
         b'\\' => 0x30,
-        _ if ALONE[byte as usize].is_some() => 0x11,
+        _ if punctuation(byte, 0, 0).is_some() => 0x11,
         _ => 0,
     }
 });
@@ -101,35 +118,40 @@ pub const fn punctuation(first: u8, second: u8, third: u8) -> Option<(TokenKind,
     })
 }
 
-const ONES: u128 = u128::MAX / 0xff;
-const HIGH: u128 = ONES << 7;
-
-/// Sets the high bit of each byte that is in `low..=high`. The other bits mean nothing.
 #[inline(always)]
-fn within(bytes: u128, low: u8, high: u8) -> u128 {
-    let ascii = bytes & !HIGH;
-    (ascii + ONES * u128::from(0x80 - low)) & !(ascii + ONES * u128::from(0x7f - high)) & !bytes
+fn within(bytes: u8x16, low: u8, high: u8) -> u8x16 {
+    let above_low = bytes - u8x16::splat(low);
+    above_low.min(u8x16::splat(high - low)).simd_eq(above_low)
 }
 
 #[inline(always)]
-fn run_length(marks: u128) -> usize {
-    (!marks & HIGH).trailing_zeros() as usize / 8
+fn equal(bytes: u8x16, byte: u8) -> u8x16 {
+    bytes.simd_eq(u8x16::splat(byte))
 }
 
-/// How many of the bytes, from the lowest, are ASCII letters, digits or underscores.
+/// How many ASCII letters, digits and underscores come first.
 #[inline(always)]
-pub fn word_length(bytes: u128) -> usize {
-    run_length(within(bytes | (ONES * 0x20), b'a', b'z') | within(bytes, b'0', b'9') | within(bytes, b'_', b'_'))
+pub fn word_length(window: &[u8; 16]) -> usize {
+    let bytes = u8x16::from_array(*window);
+    let is_word = within(bytes | u8x16::splat(0x20), b'a', b'z') | within(bytes, b'0', b'9') | equal(bytes, b'_');
+    is_word.to_bitmask().trailing_ones() as usize
 }
 
-/// How many spaces, tabs and carriage returns `text` starts with, up to 16.
+/// How many bytes of white space come first, and whether a line ends among them.
 #[inline(always)]
-pub fn blank_length(text: &[u8]) -> usize {
-    match text.first_chunk().copied().map(u128::from_le_bytes) {
-        // A tab and a carriage return differ in one bit.
-        Some(bytes) => run_length(within(bytes, b' ', b' ') | within(bytes | (ONES * 4), b'\r', b'\r')),
-        None => text.iter().take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r')).count(),
-    }
+pub fn space_length(window: &[u8; 16]) -> (usize, bool) {
+    let bytes = u8x16::from_array(*window);
+    let newlines = equal(bytes, b'\n');
+    let length =
+        (newlines | equal(bytes, b' ') | equal(bytes, b'\t') | equal(bytes, b'\r')).to_bitmask().trailing_ones();
+    (length as usize, newlines.to_bitmask().trailing_zeros() < length)
+}
+
+/// Of the token that takes the first `length` bytes.
+#[inline(always)]
+pub fn head(window: &[u8; 16], length: usize) -> Head {
+    const INDICES: u8x16 = u8x16::from_array([1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16]);
+    (u8x16::from_array(*window) & INDICES.min(u8x16::splat(length.min(16) as u8)).simd_eq(INDICES)).to_array()
 }
 
 #[test]
@@ -137,10 +159,11 @@ fn the_shortcuts_agree_with_the_rules() {
     for byte in 0..=255 {
         let mut text = [byte; 16];
         text[5] = b'(';
-        assert_eq!(word_length(u128::from_le_bytes(text)) == 5, IS_WORD[byte as usize] && byte != b'$');
-        assert_eq!(blank_length(&text), blank_length(&text[..6]));
-        for second in (0..=255).filter(|&second| JOINS[byte as usize] & (JOINS[second as usize] >> 4) == 0) {
+        assert_eq!(word_length(&text) == 5, IS_WORD[byte as usize] && byte != b'$');
+        assert_eq!(space_length(&text) == (5, byte == b'\n'), matches!(START[byte as usize], Start::Space));
+        for second in (0..=255).filter(|&second| !may_join(byte, second)) {
             assert_eq!(punctuation(byte, second, second), punctuation(byte, 0, 0));
         }
     }
+    assert!(may_join(b'/', b'/') && may_join(b'/', b'*') && may_join(b'.', b'5') && may_join(b'+', b'\\'));
 }

@@ -5,7 +5,7 @@ mod bytes;
 use hlslc_source::{Loc, Names, Symbol};
 use memchr::{memchr, memchr3};
 
-use self::bytes::{ALONE, IS_WORD, JOINS, MAY_BE_SPACE, blank_length, punctuation, word_length};
+use self::bytes::{IS_WORD, START, Start, head, may_join, punctuation, space_length, word_length};
 use crate::token::{Token, TokenFlags, TokenKind};
 
 #[derive(Clone)]
@@ -54,35 +54,8 @@ impl<'a> Lexer<'a> {
         self.byte(self.offset)
     }
 
-    /// Names and single marks are most of any text, and a wrongly guessed branch costs more than either. So they are
-    /// recognised with as few branches as can be.
-    #[inline(always)]
     pub fn next(&mut self, names: &mut Names) -> Token {
         let flags = self.skip_space();
-        let (start, loc) = (self.offset, self.loc());
-        if let Some(window) = self.text.as_bytes()[start..].first_chunk::<16>() {
-            let (first, second) = (window[0] as usize, window[1] as usize);
-            if let Some(kind) = ALONE[first] {
-                if JOINS[first] & (JOINS[second] >> 4) == 0 {
-                    self.offset = start + 1;
-                    return Token { kind, flags, symbol: Symbol::default(), loc };
-                }
-            } else if IS_WORD[first] && !window[0].is_ascii_digit() {
-                let bytes = u128::from_le_bytes(*window);
-                let length = word_length(bytes);
-                if length < 16 && !matches!(window[length], b'\\' | b'$' | 0x80..) {
-                    self.offset = start + length;
-                    let symbol =
-                        names.intern_with_head(&self.text[start..self.offset], bytes & ((1 << (8 * length)) - 1));
-                    return Token { kind: TokenKind::Name, flags, symbol, loc };
-                }
-            }
-        }
-        self.any_token(flags, names)
-    }
-
-    #[inline(never)]
-    fn any_token(&mut self, flags: TokenFlags, names: &mut Names) -> Token {
         let (start, loc) = (self.offset, self.loc());
         let (kind, end) = self.scan(start);
         if self.byte(end) == b'\\' && self.after_splice(end).is_some() {
@@ -90,8 +63,66 @@ impl<'a> Lexer<'a> {
             return Token { kind, flags, symbol, loc };
         }
         self.offset = end;
-        let symbol = if kind.has_spelling() { names.intern(&self.text[start..end]) } else { Symbol::default() };
+        let symbol = match self.text.as_bytes()[start..].first_chunk() {
+            _ if !kind.has_spelling() => Symbol::default(),
+            Some(window) => names.intern_with_head(&self.text[start..end], head(window, end - start)),
+            None => names.intern(&self.text[start..end]),
+        };
         Token { kind, flags, symbol, loc }
+    }
+
+    /// Outside a directive: outputs some tokens, none of them a `#` or a macro's name, and gives the next.
+    ///
+    /// Short names and single marks are most of any text, and this takes them with few branches.
+    #[inline]
+    pub fn next_after_plain(
+        &mut self,
+        names: &mut Names,
+        output: &mut Vec<Token>,
+        is_macro: impl Fn(Symbol) -> bool,
+    ) -> Token {
+        /// So that the caller gets to check its limits.
+        const STRETCH: usize = 1 << 16;
+        let (text, mut at, mut flags) = (self.text, self.offset, std::mem::take(&mut self.flags));
+        let bytes = &text.as_bytes()[..text.len().min(at + STRETCH)];
+        while let Some(ahead) = bytes.get(at..).and_then(<[u8]>::first_chunk::<17>) {
+            let spaces = u8::from(ahead[0] == b' ');
+            let Some(window) = ahead[usize::from(spaces)..].first_chunk::<16>() else { break };
+            at += usize::from(spaces);
+            flags |= TokenFlags::from_bits_retain(spaces * TokenFlags::AFTER_SPACE.bits());
+            let mut token =
+                Token { kind: TokenKind::Name, flags, symbol: Symbol::default(), loc: self.start.offset(at as u32) };
+            match START[window[0] as usize] {
+                Start::Name => {
+                    let length = word_length(window);
+                    if window.get(length).is_none_or(|next| matches!(next, b'\\' | b'$' | 0x80..)) {
+                        break;
+                    }
+                    token.symbol = names.intern_short(head(window, length), length);
+                    at += length;
+                    if is_macro(token.symbol) {
+                        self.offset = at;
+                        return token;
+                    }
+                }
+                Start::Mark(kind) if !may_join(window[0], window[1]) => (token.kind, at) = (kind, at + 1),
+                Start::Space => {
+                    let (length, has_newline) = space_length(window);
+                    at += length;
+                    flags |= if has_newline {
+                        TokenFlags::STARTS_LINE | TokenFlags::AFTER_SPACE
+                    } else {
+                        TokenFlags::AFTER_SPACE
+                    };
+                    continue;
+                }
+                _ => break,
+            }
+            output.push(token);
+            flags = TokenFlags::empty();
+        }
+        (self.offset, self.flags) = (at, flags);
+        self.next(names)
     }
 
     /// The first byte of the next token, or zero if there is none.
@@ -166,25 +197,16 @@ impl<'a> Lexer<'a> {
         None
     }
 
-    #[inline(always)]
+    #[inline]
     fn skip_space(&mut self) -> TokenFlags {
-        // The usual one space or none takes no branch.
-        let spaces = u8::from(self.next_byte() == b' ');
-        self.offset += usize::from(spaces);
-        let flags =
-            std::mem::take(&mut self.flags) | TokenFlags::from_bits_retain(spaces * TokenFlags::AFTER_SPACE.bits());
-        if MAY_BE_SPACE[self.next_byte() as usize] { self.skip_more_space(flags) } else { flags }
-    }
-
-    #[inline(never)]
-    fn skip_more_space(&mut self, mut flags: TokenFlags) -> TokenFlags {
+        let mut flags = std::mem::take(&mut self.flags);
         let mut at = self.offset;
         loop {
             at = match self.byte(at) {
-                b' ' | b'\t' | b'\r' => at + blank_length(&self.text.as_bytes()[at..]),
+                b' ' | b'\t' | b'\r' => at + 1,
                 b'\n' if !self.in_directive => {
                     flags |= TokenFlags::STARTS_LINE;
-                    at + 1 + blank_length(&self.text.as_bytes()[at + 1..])
+                    at + 1
                 }
                 b'/' if matches!(self.byte(at + 1), b'/' | b'*') => self.skip_comment_or_string(at),
                 b'\\' if let Some(after) = self.after_splice(at) => {
@@ -325,6 +347,11 @@ impl<'a> Lexer<'a> {
 
     #[inline(always)]
     fn word_end(&self, mut at: usize) -> usize {
+        while let Some(window) = self.text.as_bytes()[at..].first_chunk()
+            && let length @ 1.. = word_length(window)
+        {
+            at += length;
+        }
         while IS_WORD[self.byte(at) as usize] {
             at += 1;
         }

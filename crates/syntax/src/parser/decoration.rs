@@ -46,7 +46,12 @@ impl<'a> Parser<'a, '_> {
         Ok(())
     }
 
+    #[inline(always)]
     pub(super) fn annotations(&mut self) -> Parsed<&'a [Annotation<'a>]> {
+        if self.at(TokenKind::Colon) { self.annotation_list() } else { Ok(&[]) }
+    }
+
+    fn annotation_list(&mut self) -> Parsed<&'a [Annotation<'a>]> {
         let mut annotations = SmallVec::<[Annotation; 2]>::new();
         while self.eat(TokenKind::Colon) {
             let token = self.peek();

@@ -89,6 +89,9 @@ pub fn whole_declarations(tokens: &[Token]) -> usize {
 /// A pragma may stand between any two tokens.
 fn take_pragmas(tokens: &mut Vec<Token>) -> Vec<(usize, bool)> {
     let (mut pragmas, mut kept) = (Vec::new(), 0);
+    if tokens.iter().all(|token| token.kind != TokenKind::PackMatrix) {
+        return pragmas;
+    }
     tokens.retain(|token| {
         let is_pragma = token.kind == TokenKind::PackMatrix;
         if is_pragma {

@@ -54,8 +54,6 @@ fn set_spacing(token: &mut Token, like: Token) {
 }
 
 impl Preprocessor<'_> {
-    /// The lexer, for all but the main loop, which has its own inlined copy.
-    #[inline(never)]
     pub(super) fn lex(&mut self, lexer: &mut Lexer) -> Token {
         lexer.next(&mut self.names)
     }

@@ -146,14 +146,14 @@ impl Preprocessor<'_> {
     /// Outputs the text up to the next directive. Gives that directive's `#`, or the end.
     fn read_text(&mut self, lexer: &mut Lexer) -> Token {
         while !self.stopped {
-            let token = lexer.next(&mut self.names);
+            let token = lexer.next_after_plain(&mut self.names, &mut self.output, |name| self.macros.is_defined(name));
             match token.kind {
-                _ if self.macros.is_defined(token.symbol) => self.expand_to_output(token, lexer),
-                TokenKind::Hash if token.flags.contains(TokenFlags::STARTS_LINE) => return token,
-                TokenKind::End => break,
                 _ if self.output.len() >= TOKEN_LIMIT => {
                     self.stop(token.loc, format!("the shader has more than {TOKEN_LIMIT} tokens"));
                 }
+                _ if self.macros.is_defined(token.symbol) => self.expand_to_output(token, lexer),
+                TokenKind::Hash if token.flags.contains(TokenFlags::STARTS_LINE) => return token,
+                TokenKind::End => break,
                 _ => self.output.push(token),
             }
         }
@@ -189,7 +189,11 @@ impl Preprocessor<'_> {
 
 /// The value of a string literal, as far as pragmas, file names and root signatures need it.
 fn unquote(literal: &str) -> String {
-    let mut chars = literal[1..literal.len() - 1].chars();
+    let content = &literal[1..literal.len() - 1];
+    if !content.contains('\\') {
+        return content.to_owned();
+    }
+    let mut chars = content.chars();
     let mut text = String::with_capacity(literal.len());
     while let Some(c) = chars.next() {
         match (c == '\\').then(|| chars.next()).flatten() {
