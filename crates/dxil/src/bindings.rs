@@ -113,7 +113,7 @@ fn sort_as_dxc(cx: &Context, list: &mut [Binding], first_use: &SecondaryMap<Reso
         variables.entry(resource.loc).or_insert((block, id));
         block = block.or(Some(id));
     }
-    list.sort_by_cached_key(|binding| {
+    hlslc_ir::sort_by_key(list, |binding| {
         let resource = &cx.resources[binding.resource];
         let (block, variable) = variables[&resource.loc];
         let place = match (block, resource.name.contains('.')) {

@@ -205,7 +205,7 @@ impl Survey<'_> {
             let operand = func[block].terminator.operand();
             self.code.flags |= operand.map(|operand| Flags::of_type(cx, func.type_of(cx, operand))).unwrap_or_default();
         }
-        self.code.resources.sort();
+        hlslc_ir::sort_by_key(&mut self.code.resources, |&id| id);
         self.code.resources.dedup();
         self.finish_flags();
         self.code

@@ -94,7 +94,7 @@ impl Unit<'_, '_> {
             }
         }
         let Initializers { mut each, callers } = std::mem::take(&mut self.initializers);
-        each.sort_unstable_by_key(|&(id, _)| id);
+        hlslc_ir::sort_by_key(&mut each, |&(id, _)| id);
         for (caller, is_for_export) in callers.into_iter().zip([false, true]) {
             let Some(caller) = caller else { continue };
             let mut b = Builder::new(cx, &mut self.functions[caller], ir::Function::ENTRY);

@@ -89,7 +89,7 @@ fn find_claims(module: &Module) -> (Vec<Claim>, [bool; 3]) {
         |id| handle_type(cx, &cx.resources[id]).flags.intersects(HandleFlags::APPEND | HandleFlags::CONSUME);
     let (mut claims, mut heaps, mut counted) = (Vec::new(), [false; 3], FxHashSet::default());
     let mut order: Vec<_> = cx.resources.iter().collect();
-    order.sort_by_key(|&(id, resource)| {
+    hlslc_ir::sort_by_key(&mut order, |&(id, resource)| {
         (id.as_u32() + resource.vulkan.inner_resources, resource.vulkan.inner_resources)
     });
     for (id, resource @ Resource { vulkan, .. }) in order {

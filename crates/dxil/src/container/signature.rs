@@ -63,7 +63,7 @@ pub fn write(program: &Program, elements: &[Element]) -> Vec<u8> {
 fn sort_as_validator<T, K: Ord>(items: &mut [T], key: fn(&T) -> K) {
     const SHORT_RUN: usize = 16;
     if items.len() <= SHORT_RUN {
-        return items.sort_by_key(key);
+        return hlslc_ir::sort_by_key(items, key);
     }
     let (first, middle, last) = (1, items.len() / 2, items.len() - 1);
     let is_less = |a: usize, b: usize| key(&items[a]) < key(&items[b]);

@@ -23,7 +23,7 @@ impl Emitter<'_> {
         let own = [None, Some(self.module.md_string("")), None, resources, self.tagged(properties)];
         let own = self.module.md_node(own);
         let mut order: Vec<usize> = (0..entries.len()).collect();
-        order.sort_by_key(|&position| &program.code(entries[position].function).symbol);
+        hlslc_ir::sort_by_key(&mut order, |&position| &program.code(entries[position].function).symbol);
         std::iter::once(own).chain(order.into_iter().map(|at| self.entry_point(at, Flags::empty(), None))).collect()
     }
 

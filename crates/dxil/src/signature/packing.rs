@@ -154,7 +154,7 @@ fn pack_tightly(elements: &mut [&mut Element]) {
         Role::Generated => 5,
         _ => 3,
     };
-    elements.sort_by_key(|it| (turn(it), it.interpolation as u8, Reverse(it.rows()), Reverse(it.columns)));
+    hlslc_ir::sort_by_key(elements, |it| (turn(it), it.interpolation as u8, Reverse(it.rows()), Reverse(it.columns)));
     let mut grid = Grid::default();
     for kind in elements.chunk_by_mut(|a, b| turn(a) == turn(b)) {
         if kind[0].role == Role::ClipCull {
@@ -181,7 +181,7 @@ fn pack_distances_tightly(grid: &mut Grid, elements: &mut [&mut Element]) {
     // They form two runs, and each run moves as one.
     fit(&mut Grid::default(), elements, 0);
     let row_of = |element: &Element| element.location.map(|at| at.row);
-    elements.sort_by_key(|element| row_of(element));
+    hlslc_ir::sort_by_key(elements, |element| row_of(element));
     for run in elements.chunk_by_mut(|a, b| row_of(a) == row_of(b)).filter(|run| run[0].location.is_some()) {
         let whole = Piece { columns: run.iter().map(|element| element.columns).sum(), ..Piece::of(run[0]) };
         let start = grid.place(whole, 0..ROWS);

@@ -252,7 +252,7 @@ impl<'a> Body<'_, 'a> {
             let positions: FxHashMap<&str, usize> = inst.labels.iter().map(|(label, _)| &**label).zip(0..).collect();
             let position = |from: &Block| positions.get(labels[from]).copied();
             if count == 0 {
-                self.func[block].predecessors.sort_by_key(position);
+                hlslc_ir::sort_by_key(&mut self.func[block].predecessors, position);
             }
             for from in self.func[block].predecessors.clone() {
                 let Some(position) = position(&from) else {

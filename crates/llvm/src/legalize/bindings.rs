@@ -124,7 +124,7 @@ fn forward_handles(module: &mut Module) {
 fn assign_vulkan_bindings(cx: &mut Context, memory: &Memory) {
     let buffers = memory.bindings.iter().map(|(&(binding, _), &id)| (binding, id, false));
     let mut all: Vec<_> = buffers.chain(memory.counters.iter().map(|(&id, &binding)| (binding, id, true))).collect();
-    all.sort_by_key(|&(binding, id, is_counter)| (binding.is_implicit, binding.number, id, is_counter));
+    hlslc_ir::sort_by_key(&mut all, |&(binding, id, is_counter)| (binding.is_implicit, binding.number, id, is_counter));
     let (mut taken, mut next) = (FxHashSet::default(), FxHashMap::<u32, u32>::default());
     for (Binding { is_implicit, space, mut number, .. }, id, is_counter) in all {
         if is_implicit {
@@ -143,7 +143,7 @@ fn assign_vulkan_bindings(cx: &mut Context, memory: &Memory) {
 /// The DXIL back end assigns registers in the order of the list.
 fn sort_resources(module: &mut Module) {
     let mut resources: Vec<(ResourceId, Resource)> = std::mem::take(&mut module.cx.resources).into_iter().collect();
-    resources.sort_by_key(|(_, resource)| resource.spelling.as_ref().map(|spelling| spelling.order));
+    hlslc_ir::sort_by_key(&mut resources, |(_, resource)| resource.spelling.as_ref().map(|spelling| spelling.order));
     let (mut sorted, mut new_ids) = (PrimaryMap::new(), SecondaryMap::with_default(ResourceId::from_u32(0)));
     for (old, resource) in resources {
         new_ids[old] = sorted.push(resource);

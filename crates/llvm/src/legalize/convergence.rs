@@ -18,7 +18,7 @@ pub fn extend_loops(cx: &mut Context, func: &mut Function, draft: &Draft, domina
         );
     }
     // An edge from a later block takes the blocks before it into the loop as well.
-    wanted.sort_by_key(|&(block, _)| std::cmp::Reverse(dominators.position(block)));
+    hlslc_ir::sort_by_key(&mut wanted, |&(block, _)| std::cmp::Reverse(dominators.position(block)));
     let (mut joined, mut edges) = (FxHashSet::default(), Vec::new());
     for (block, header) in wanted {
         let Some(id) = loops.headed_by(header) else { continue };

@@ -17,7 +17,7 @@ impl Printer<'_> {
         let func = &self.module.functions[id];
         let mut order = func.reverse_postorder();
         if !func.block_names.is_empty() {
-            order.sort();
+            hlslc_ir::sort_by_key(&mut order, |&id| id);
         }
         let (names, values, blocks, text) = Default::default();
         let mut body = Body { printer: self, func, names, values, blocks, text };

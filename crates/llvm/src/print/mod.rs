@@ -94,7 +94,7 @@ struct Printer<'m> {
 impl Printer<'_> {
     fn name_symbols(&mut self) {
         let mut functions = printed_functions(self.module);
-        functions.sort_by_key(|&id| self.module.functions[id].linkage != Linkage::External);
+        hlslc_ir::sort_by_key(&mut functions, |&id| self.module.functions[id].linkage != Linkage::External);
         for id in functions {
             self.functions[id] = self.symbols.claim(&self.module.functions[id].name);
         }

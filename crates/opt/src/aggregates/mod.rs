@@ -361,7 +361,7 @@ impl Splitter<'_> {
 
     fn place_additions(&mut self, order: &[Block]) {
         let slot = |anchor: Anchor| anchor.map_or(0, |value| value.index() + 1);
-        self.additions.sort_by_key(|&((anchor, rank), _)| (slot(anchor), rank));
+        hlslc_ir::sort_by_key(&mut self.additions, |&((anchor, rank), _)| (slot(anchor), rank));
         let mut starts = vec![0; self.original_count + 2];
         self.additions.iter().for_each(|&((anchor, _), _)| starts[slot(anchor) + 1] += 1);
         (1..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
@@ -379,7 +379,7 @@ impl Splitter<'_> {
                 insts.push(value);
                 insts.extend(following(Some(value)));
                 if position + 1 == phi_count {
-                    insts.sort_by_key(|&value| func[value].op != Op::Phi);
+                    hlslc_ir::sort_by_key(&mut insts, |&value| func[value].op != Op::Phi);
                 }
             }
             func[block].insts = insts;

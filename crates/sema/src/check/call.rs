@@ -53,7 +53,9 @@ impl<'a> Checker<'a> {
             ast::ExprKind::MemberPath(object, path) => (Some(self.expression(object)), Some(*path)),
             _ => (None, None),
         };
-        let mut args: Exprs = written_args.iter().map(|arg| self.expression(arg)).collect();
+        // Collecting would copy the whole inline buffer.
+        let mut args = Exprs::new();
+        written_args.iter().for_each(|arg| args.push(self.expression(arg)));
         let callable = match (callee.kind, path) {
             (_, Some(path)) => match self.call_by_name(object, &path, &mut args) {
                 Ok(call) => return call,

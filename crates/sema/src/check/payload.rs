@@ -93,7 +93,7 @@ impl<'a> Checker<'a> {
         let shader = function.decorations.attributes.get(AttributeKind::Shader);
         let Some(shader) = shader.filter(|_| self.options.payload_qualifiers) else { return };
         payloads.extend(function.params.first().filter(|_| STAGES[1..].contains(&shader.text())));
-        payloads.sort();
+        hlslc_ir::sort_by_key(&mut payloads, |&id| id);
         payloads.dedup();
         for payload in payloads {
             let (name, ty) = (self.program.variables[payload].name, self.program.variables[payload].ty.ty);

@@ -35,7 +35,7 @@ impl Extras {
     }
 
     pub fn append_to(mut self, operands: &mut Words) {
-        self.0.sort_by_key(|(mask, _)| mask.bits());
+        hlslc_ir::sort_by_key(&mut self.0, |(mask, _)| mask.bits());
         operands.extend(self.0.iter().map(|(mask, _)| mask.bits()).reduce(|all, mask| all | mask));
         operands.extend(self.0.iter().filter_map(|&(_, id)| id));
     }

@@ -208,7 +208,7 @@ impl Emitter<'_> {
     }
 
     fn check_overlaps(&mut self, mut placed: Vec<(u32, &Field)>, rules: Rules) {
-        placed.sort_by_key(|&(offset, _)| offset);
+        hlslc_ir::sort_by_key(&mut placed, |&(offset, _)| offset);
         for &[(start, first), (next, second)] in placed.array_windows() {
             if start.saturating_add(rules.field_layout(self.cx, first).size) > next {
                 self.error(format!("`{}` at offset {next} overlaps `{}`", second.name, first.name));

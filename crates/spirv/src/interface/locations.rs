@@ -40,7 +40,7 @@ impl Connector<'_> {
         // Hull and domain shaders list the same variables in different orders.
         if self.options.alphabetical_locations || !packs && stage == if is_input { Stage::Domain } else { Stage::Hull }
         {
-            side.sort_by_cached_key(|(variable, _)| spelling(variable));
+            hlslc_ir::sort_by_key(&mut side, |(variable, _)| spelling(variable));
         }
         let (mut rows, mut users) = (Rows::default(), FxHashMap::default());
         for (variable, global) in side {

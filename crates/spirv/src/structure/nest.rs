@@ -168,7 +168,7 @@ impl Nester<'_> {
     }
 
     fn select(&mut self, block: Block, mut targets: [Block; 2], next: Option<Block>) -> Flow {
-        targets.sort_by_key(|&target| self.plan[target].is_nested.then_some(self.plan[target].size));
+        hlslc_ir::sort_by_key(&mut targets, |&target| self.plan[target].is_nested.then_some(self.plan[target].size));
         let [lesser, greater] = targets;
         let first = self.arm(block, lesser, next);
         if !self.plan[greater].is_nested {
@@ -217,7 +217,7 @@ impl Nester<'_> {
         }
         let Terminator::Switch { cases, targets, .. } = &mut self.func[switch].terminator else { return };
         let mut rows: Vec<_> = cases.iter().copied().zip(targets[1..].iter().copied()).collect();
-        rows.sort_by_key(|&(_, target)| ranks[target]);
+        hlslc_ir::sort_by_key(&mut rows, |&(_, target)| ranks[target]);
         for (index, row) in rows.into_iter().enumerate() {
             (cases[index], targets[index + 1]) = row;
         }
@@ -262,7 +262,7 @@ impl Nester<'_> {
     fn converge(&mut self, header: Block, edges: Vec<Edge>, next: Option<Block>) -> (Block, Option<Edge>) {
         let merge = self.func.add_block_like(header);
         let mut targets: SmallVec<[Block; 4]> = edges.iter().map(|edge| edge.target).collect();
-        targets.sort_unstable_by_key(|&target| (Some(target) == next, target));
+        hlslc_ir::sort_by_key(&mut targets, |&target| (Some(target) == next, target));
         targets.dedup();
         let (mut from, mut falling) = (merge, None);
         for (index, &target) in targets.iter().enumerate() {
