@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{FuncId, GlobalId, SpirvDecoration, Stage};
 
+/// The highest index of `SV_Target`.
+pub const LAST_RENDER_TARGET: u32 = 7;
+
 /// The function has no parameters, except a ray tracing stage's payload and attributes, by reference.
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub struct EntryPoint {

@@ -93,9 +93,11 @@ fn find_claims(module: &Module) -> (Vec<Claim>, [bool; 3]) {
         (id.as_u32() + resource.vulkan.inner_resources, resource.vulkan.inner_resources)
     });
     for (id, resource @ Resource { vulkan, .. }) in order {
-        let has_only_resources =
-            vulkan.inner_resources > 0 && cx.types.part_count(handle_type(cx, resource).element.ty) == Some(0);
-        if !(vulkan.push_constant || vulkan.shader_record.is_some() || vulkan.follows_previous || has_only_resources) {
+        let handle = handle_type(cx, resource);
+        let is_block = matches!(handle.kind, ResourceKind::CBuffer | ResourceKind::TBuffer)
+            && !handle.flags.contains(HandleFlags::VIEW);
+        let is_empty_block = is_block && cx.types.part_count(handle.element.ty) == Some(0);
+        if !(vulkan.push_constant || vulkan.shader_record.is_some() || vulkan.follows_previous || is_empty_block) {
             claims.push(Claim::Resource(id));
         }
         claims.extend(always_counts(id).then_some(Claim::Counter(id)));

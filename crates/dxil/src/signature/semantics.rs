@@ -190,7 +190,7 @@ pub fn required_shape(value: SystemValue) -> Shape {
         Depth | DepthLessEqual | DepthGreaterEqual => (Scalar::Float, Some(1), false, 0, "a `float`"),
         ClipDistance | CullDistance => (Scalar::Float, None, true, u32::MAX, "made of `float`"),
         TessFactor | InsideTessFactor => (Scalar::Float, Some(1), true, 0, "a `float` or an array of them"),
-        Target => (Scalar::Any, None, true, 7, "a scalar or a vector"),
+        Target => (Scalar::Any, None, true, hlslc_ir::LAST_RENDER_TARGET, "a scalar or a vector"),
         IsFrontFace => (Scalar::Integer, Some(1), false, 0, "a `bool` or a `uint`"),
         CullPrimitive => (Scalar::Bool, Some(1), false, 0, "a `bool`"),
         _ => (Scalar::Unsigned, Some(1), false, 0, "a `uint`"),

@@ -165,8 +165,16 @@ impl<'a> Checker<'a> {
     fn check_semantic(&mut self, semantic: ast::Name) {
         const TARGET: &str = "SV_Target";
         let Some((name, index)) = self.text(semantic.symbol).split_at_checked(TARGET.len()) else { return };
-        if name.eq_ignore_ascii_case(TARGET) && index.parse().is_ok_and(|index: u64| index > 7) {
-            self.error(semantic.loc, "there are only the render targets `SV_Target0` to `SV_Target7`");
+        if name.eq_ignore_ascii_case(TARGET)
+            && index.parse().is_ok_and(|index: u64| index > hlslc_ir::LAST_RENDER_TARGET.into())
+        {
+            self.error(
+                semantic.loc,
+                format!(
+                    "there are only the render targets `SV_Target0` to `SV_Target{}`",
+                    hlslc_ir::LAST_RENDER_TARGET
+                ),
+            );
         }
     }
 

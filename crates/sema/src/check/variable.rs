@@ -99,7 +99,7 @@ impl<'a> Checker<'a> {
         self.set_initializer(variable, value, effects_before);
     }
 
-    fn storage(&mut self, ty: Qualified, loc: Loc) -> Storage {
+    fn storage(&mut self, ty: Qualified, attributes: Attributes, loc: Loc) -> Storage {
         let of_parameters = Modifiers::IN | Modifiers::OUT | Modifiers::PRIMITIVE | Modifiers::MESH | Modifiers::EXPORT;
         if self.scopes.is_local() {
             let of_globals = Modifiers::EXTERN | Modifiers::UNIFORM | Modifiers::SHARED | Modifiers::GROUPSHARED;
@@ -112,6 +112,7 @@ impl<'a> Checker<'a> {
         }
         match ty {
             _ if ty.has(Modifiers::GROUPSHARED) => Storage::GroupShared,
+            _ if attributes.has(AttributeKind::VkPushConstant) => Storage::Uniform,
             _ if ty.has(Modifiers::STATIC) || ty.ty == Type::String => Storage::Static,
             _ => Storage::Uniform,
         }
@@ -124,7 +125,8 @@ impl<'a> Checker<'a> {
         attributes: Attributes<'a>,
     ) -> VariableId {
         let name = declarator.name;
-        let (storage, decorations) = (self.storage(ty, name.loc), self.decorations(attributes, declarator.annotations));
+        let (storage, decorations) =
+            (self.storage(ty, attributes, name.loc), self.decorations(attributes, declarator.annotations));
         let is_local = self.scopes.is_local();
         let problem = match ty.ty {
             _ if name.symbol == hlslc_syntax::symbols::EMPTY => Some("a variable needs a name"),

@@ -34,7 +34,11 @@ impl Checker<'_> {
             {
                 "a struct or a `ConstantBuffer`"
             }
-            Kind::VkConstantId if *storage != Storage::Uniform => "a global that is not `static`",
+            Kind::VkConstantId | Kind::VkPushConstant | Kind::VkShaderRecordExt | Kind::VkShaderRecordNv
+                if *storage != Storage::Uniform =>
+            {
+                "a global that is not `static`"
+            }
             Kind::VkImageFormat if !holds_format(object?.element.ty.scalar()?, attribute.text()) => {
                 "a format of the same kind as the texel: float, signed or unsigned, and of 64 bits or not"
             }

@@ -92,7 +92,7 @@ pub fn connect(module: &mut Module, options: &Options, diagnostics: &mut Diagnos
         let owner = Owner { entry: Some(index), stage: entry.stage };
         let mappings = FxHashMap::default();
         let mut connector = Connector { cx, entry, owner, options, interface: &mut interface, mappings, diagnostics };
-        connector.connect(&per_vertex);
+        connector.connect(&functions[entry.function], &per_vertex);
         let mappings = connector.mappings;
         entry.functions().for_each(|function| adapt::rewrite(cx, &mut functions[function], &mappings, diagnostics));
     }
@@ -133,7 +133,11 @@ fn value_type(cx: &Context, variable: &StageVariable) -> Type {
 }
 
 impl<'a> Connector<'a> {
-    fn connect(&mut self, read_per_vertex: &[GlobalId]) {
+    fn is_named(&self, func: &hlslc_ir::Function, global: GlobalId) -> bool {
+        func.placed_insts().any(|value| func[value].args.iter().any(|&arg| self.cx.as_global(arg) == Some(global)))
+    }
+
+    fn connect(&mut self, func: &hlslc_ir::Function, read_per_vertex: &[GlobalId]) {
         let mut located = Vec::new();
         for variable in &self.entry.variables {
             let space = self.cx.globals[variable.global].space;
@@ -148,7 +152,8 @@ impl<'a> Connector<'a> {
                     located.push((variable, global));
                     global
                 }
-                Meaning::Invalid => {
+                Meaning::Unreadable if !self.is_named(func, variable.global) => continue,
+                Meaning::Unreadable | Meaning::Invalid => {
                     let name = variable.vulkan_builtin.as_deref().map_or_else(|| spelling(variable), String::from);
                     let direction = if space == AddressSpace::Input { "input" } else { "output" };
                     let stage = self.entry.stage.name();

@@ -56,6 +56,8 @@ pub enum Meaning {
     /// A built-in that inline SPIR-V names, and whose type it declares.
     Numbered(BuiltIn),
     Located,
+    /// Invalid, but part of a struct that the stage before writes. It may be declared, though not read.
+    Unreadable,
     Invalid,
 }
 
@@ -131,7 +133,8 @@ pub fn meaning(variable: &StageVariable, point: Point) -> Meaning {
     }
     if let Some(name) = &variable.vulkan_builtin {
         let row = NAMED_BUILTINS.iter().find(|row| row.0 == &**name && row.2.contains(&point));
-        return row.map_or(Meaning::Invalid, |row| Meaning::BuiltIn(row.1));
+        let otherwise = if &**name == "PointSize" && point == PixelIn { Meaning::Unreadable } else { Meaning::Invalid };
+        return row.map_or(otherwise, |row| Meaning::BuiltIn(row.1));
     }
     let Some(value) = variable.system_value else {
         let takes_any = !matches!(point, HullIn | GeometryIn | PixelOut | GroupIn | Nowhere);
