@@ -91,7 +91,8 @@ impl<'a, 'u> Unit<'a, 'u> {
         let (result, params) = (self.ir_type(cx, function.result.ty), self.params(cx, id));
         let Some((statements, end)) = function.body else { return (self.import(cx, id), true) };
         if let Some(attribute) = function.decorations.attributes.get(AttributeKind::NoInline) {
-            self.diagnostics.report(Diagnostic::note(attribute.loc, "`noinline` has no effect: every call is inlined"));
+            let note = Diagnostic::note(attribute.loc, "`noinline` has no effect: every call is inlined");
+            self.diagnostics.report(Diagnostic { flag: Some("ignored-attributes"), ..note });
         }
         let mut has_wave_operations = false;
         let lowered = self.build(cx, self.text(function.name.symbol), function.name.loc, result, params, |body| {

@@ -18,7 +18,7 @@ impl Body<'_, '_, '_> {
             let name = self.unit.program.variables[id].name;
             let message = format!("the resource `{}` may not be set when it is used here", self.unit.text(name.symbol));
             let note = Diagnostic::note(self.b.func[read].loc, message).label(name.loc, "declared without a value");
-            self.unit.diagnostics.report(note);
+            self.unit.diagnostics.report(Diagnostic { flag: Some("sometimes-uninitialized"), ..note });
         }
     }
 

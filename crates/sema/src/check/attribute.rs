@@ -42,7 +42,11 @@ impl<'a> Checker<'a> {
                 AttributeKind::Shader | AttributeKind::WaveSize => {
                     Diagnostic::error(first.loc, format!("the function has two different `{name}` attributes"))
                 }
-                _ => Diagnostic::note(first.loc, format!("this `{name}` has no effect, since another follows")),
+                _ => {
+                    let note =
+                        Diagnostic::note(first.loc, format!("this `{name}` has no effect, since another follows"));
+                    Diagnostic { flag: Some("ignored-attributes"), ..note }
+                }
             };
             self.report(complaint.label(next.loc, "the other one"));
         }

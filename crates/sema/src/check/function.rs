@@ -122,12 +122,9 @@ impl<'a> Checker<'a> {
             Modifiers::STATIC | Modifiers::EXTERN | Modifiers::SHARED | Modifiers::VOLATILE | Modifiers::TYPEDEF;
         self.forbid(ty.modifiers, storage, "a parameter", name.loc);
         if ty.has(Modifiers::OUT) {
-            self.forbid(
-                written.ty.modifiers,
-                Modifiers::CONST | Modifiers::UNIFORM | Modifiers::GROUPSHARED,
-                "an `out` parameter",
-                name.loc,
-            );
+            let constant = if ty.has(Modifiers::IN) { Modifiers::empty() } else { Modifiers::CONST };
+            let forbidden = constant | Modifiers::UNIFORM | Modifiers::GROUPSHARED;
+            self.forbid(written.ty.modifiers, forbidden, "an `out` parameter", name.loc);
         } else {
             ty.modifiers |= Modifiers::IN;
         }

@@ -362,8 +362,17 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// The type or namespace of this name, where a variable or a member has the name too.
-    pub(super) fn hidden_by_variable(&mut self, name: Symbol) -> Option<Entity<'a>> {
+    /// `Mode Mode;` hides the type, which is still found where no variable can stand.
+    #[inline]
+    pub(super) fn behind_variable(&mut self, found: Entity<'a>, name: Symbol) -> Entity<'a> {
+        match found {
+            Entity::Variable(_) | Entity::Field(..) => self.hidden_by_variable(name).unwrap_or(found),
+            _ => found,
+        }
+    }
+
+    #[cold]
+    fn hidden_by_variable(&mut self, name: Symbol) -> Option<Entity<'a>> {
         let chain: Vec<_> =
             std::iter::successors(Some(self.scopes.current), |&scope| self.scopes.table[scope].parent).collect();
         let own_type =
@@ -425,12 +434,8 @@ impl<'a> Checker<'a> {
     ) -> Option<Option<ScopeId>> {
         let mut scope = is_global.then_some(Scopes::GLOBAL);
         for segment in qualifiers {
-            let entity = match self.find(scope, segment.name)? {
-                variable @ (Entity::Variable(_) | Entity::Field(..)) if scope.is_none() => {
-                    self.hidden_by_variable(segment.name.symbol).unwrap_or(variable)
-                }
-                other => other,
-            };
+            let entity = self.find(scope, segment.name)?;
+            let entity = if scope.is_some() { entity } else { self.behind_variable(entity, segment.name.symbol) };
             let ty = match entity {
                 Entity::Namespace(namespace) => {
                     scope = Some(namespace);

@@ -69,7 +69,9 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn named_type(&mut self, path: &Path<'a>) -> Qualified {
-        self.resolve(path).map_or(Type::Error.into(), |entity| self.entity_as_type(entity, &path.last))
+        let Some(entity) = self.resolve(path) else { return Type::Error.into() };
+        let entity = if path.is_qualified() { entity } else { self.behind_variable(entity, path.last.name.symbol) };
+        self.entity_as_type(entity, &path.last)
     }
 
     #[inline]
@@ -83,12 +85,6 @@ impl<'a> Checker<'a> {
     fn applied_type(&mut self, entity: Entity<'a>, segment: &Segment<'a>) -> Option<Qualified> {
         let (loc, args) = (segment.name.loc, self.template_arguments(segment.args.unwrap_or(&[]))?);
         let entity = match self.as_template(entity) {
-            // `Mode Mode;` hides the type, which is still found where only a type can stand.
-            Entity::Variable(_) | Entity::Field(..)
-                if let Some(hidden) = self.hidden_by_variable(segment.name.symbol) =>
-            {
-                return Some(self.entity_as_type(hidden, segment));
-            }
             Entity::Vector => return self.numeric_template(&args, 1, loc),
             Entity::Matrix => return self.numeric_template(&args, 2, loc),
             Entity::Object(class) => return self.object_template(class, &args, loc).map(Qualified::from),

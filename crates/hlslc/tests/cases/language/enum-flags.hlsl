@@ -9,7 +9,7 @@ struct Switch {
     Mode Mode;
     bool is_on() { return Mode == Mode::On; }
 };
-bool is_off(Mode Mode) { return Mode == Mode::Off; }
+bool is_off(const inout Mode Mode) { return Mode == Mode::Off; }
 
 [numthreads(1, 1, 1)]
 void main() {
@@ -17,6 +17,7 @@ void main() {
     Out[0] = both;
     Out[1] = Last > First;
     Out[2] = (int64_t)Last >> 28;
+    Mode off = Mode::Off;
     Switch Switch = { Mode::On };
-    Out[3] = Switch.is_on() + 2 * is_off(Mode::Off);
+    Out[3] = Switch.is_on() + 2 * is_off(off);
 }
