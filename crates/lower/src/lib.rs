@@ -67,6 +67,7 @@ pub fn lower(program: &Program, options: &Options, diagnostics: &mut Diagnostics
         inline_spirv: Default::default(),
         streams: Vec::new(),
         partitioning: None,
+        is_in_export: false,
         depth: 0,
         steps: 0,
     };
@@ -102,6 +103,8 @@ struct Unit<'a, 'u> {
     streams: Vec<ir::GlobalId>,
     /// Of the hull shader being lowered.
     partitioning: Option<ir::Partitioning>,
+    /// An exported function, or what it calls, is being lowered.
+    is_in_export: bool,
     /// Of expressions, statements and calls within each other.
     depth: u32,
     /// The expressions, statements and parts of values that have been lowered.

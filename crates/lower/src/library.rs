@@ -66,7 +66,10 @@ impl Unit<'_, '_> {
 
     fn export(&mut self, cx: &mut Context, id: FunctionId, name: &str) {
         let function = &self.program.functions[id];
-        let Some((call, _)) = self.callee(cx, id, function.name.loc) else { return };
+        self.is_in_export = true;
+        let callee = self.callee(cx, id, function.name.loc);
+        self.is_in_export = false;
+        let Some((call, _)) = callee else { return };
         let (own_result, own_params) = (self.ir_type(cx, function.result.ty), self.params(cx, id));
         let ((result, params), initializer) = (self.linked_signature(cx, id), self.initializer(true));
         let mut wrapper = self.build(cx, name, function.name.loc, result, params, |body| {

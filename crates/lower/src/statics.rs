@@ -1,5 +1,7 @@
 //! Static and group-shared variables, made when they are first used.
 
+use std::collections::BTreeSet;
+
 use hlslc_ir::{self as ir, AddressSpace, Builder, Context, FuncId, Global, GlobalId, Op, Terminator, Value};
 use hlslc_sema::tree::{Storage, VariableId};
 use hlslc_sema::types::Type;
@@ -16,6 +18,8 @@ pub(crate) struct Initializers {
     each: Vec<(VariableId, FuncId)>,
     /// The function that entry points call first, and the one for exports, which sets only those that never change.
     callers: [Option<FuncId>; 2],
+    /// The static resources that exported functions use, though they are not `const`.
+    pub loose_in_exports: BTreeSet<VariableId>,
 }
 
 impl Unit<'_, '_> {
@@ -93,7 +97,11 @@ impl Unit<'_, '_> {
                 self.bind_global(cx, id);
             }
         }
-        let Initializers { mut each, callers } = std::mem::take(&mut self.initializers);
+        let Initializers { mut each, callers, loose_in_exports } = std::mem::take(&mut self.initializers);
+        for id in loose_in_exports {
+            let message = "a static resource that an exported function uses must be `const`";
+            self.diagnostics.error(self.program.variables[id].name.loc, message);
+        }
         hlslc_ir::sort_by_key(&mut each, |&(id, _)| id);
         for (caller, is_for_export) in callers.into_iter().zip([false, true]) {
             let Some(caller) = caller else { continue };

@@ -2,7 +2,7 @@
 
 use hlslc_ir::{self as ir, AddressSpace, BinaryOp, CastOp, Intrinsic, Value};
 use hlslc_sema::scalar::Scalar;
-use hlslc_sema::tree::{BitRange, Expr, ExprKind, VariableId};
+use hlslc_sema::tree::{BitRange, Expr, ExprKind, Modifiers, VariableId};
 use hlslc_sema::types::{Shape, Type};
 use hlslc_source::Loc;
 use smallvec::SmallVec;
@@ -120,6 +120,9 @@ impl Body<'_, '_, '_> {
             Binding::Uniform(home) if !variable.is_written => return self.uniform(home, variable.ty.ty, loc),
             Binding::Uniform(home) => self.copy_uniform(id, home),
             Binding::Initializer => {
+                if self.unit.is_in_export && !variable.ty.has(Modifiers::CONST) {
+                    self.unit.initializers.loose_in_exports.insert(id);
+                }
                 let value = variable.initializer.map(|initializer| self.initial_value(variable.ty, initializer));
                 return Place::value(value.unwrap_or_else(|| self.undefined(variable.ty.ty)), variable.ty.ty);
             }

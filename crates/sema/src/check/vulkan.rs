@@ -39,7 +39,8 @@ impl Checker<'_> {
             {
                 "a global that is not `static`"
             }
-            Kind::VkImageFormat if !holds_format(object?.element.ty.scalar()?, attribute.text()) => {
+            // DXC lets an array of images pass.
+            Kind::VkImageFormat if !holds_format(program.as_object(ty.ty)?.element.ty.scalar()?, attribute.text()) => {
                 "a format of the same kind as the texel: float, signed or unsigned, and of 64 bits or not"
             }
             Kind::VkExtBuiltinInput | Kind::VkExtBuiltinOutput if !ty.has(Modifiers::STATIC) => "a `static` variable",
