@@ -126,7 +126,8 @@ impl Shapes {
         }
         let (piece, rest) = self.split_along(cx, variable, path);
         let piece = &mut self.pieces[piece];
-        let needs_memory = rest.iter().any(indexes_array) && !contains_handle(&cx.types, piece.ty);
+        let fits_memory = || piece.in_memory || piece.is_read_dynamically || !contains_handle(&cx.types, piece.ty);
+        let needs_memory = rest.iter().any(indexes_array) && fits_memory();
         match stored {
             None => piece.is_read_dynamically |= needs_memory,
             Some(stored) => {
