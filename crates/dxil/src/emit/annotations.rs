@@ -3,7 +3,7 @@
 use hlslc_bitcode::dxil::tags::field as tag;
 use hlslc_bitcode::{MdId, TypeId};
 use hlslc_ir::layout::Rules;
-use hlslc_ir::{Field, HandleFlags, ResourceKind, StructType, Type, TypeData};
+use hlslc_ir::{Context, Field, HandleFlags, ResourceKind, StructType, Type, TypeData};
 use rustc_hash::FxHashMap;
 
 use super::Emitter;
@@ -20,14 +20,15 @@ pub struct Annotations {
     usage: Usage,
     structs: FxHashMap<Type, TypeId>,
     name_counts: FxHashMap<String, u32>,
+    holds_matrix: FxHashMap<Type, bool>,
     /// An undefined value of each struct, followed by its annotation.
     list: Vec<MdId>,
 }
 
 impl Annotations {
     pub fn new(program: &Program) -> Self {
-        let (structs, name_counts, list) = Default::default();
-        Annotations { usage: used_offsets(program), structs, name_counts, list }
+        let (structs, name_counts, holds_matrix, list) = Default::default();
+        Annotations { usage: used_offsets(program), structs, name_counts, holds_matrix, list }
     }
 }
 
@@ -124,8 +125,9 @@ impl Emitter<'_> {
             }
             TypeData::Struct(_) if let Some(&known) = notes.structs.get(&ty) => known,
             TypeData::Struct(ref record) => {
-                // Without the prefix, Direct3D's reflection takes a name such as `ConstantBufferData` for an object's.
-                let name = format!("hostlayout.struct.{}", canonical_name(&record.name));
+                // As in DXC. Without it, Direct3D's reflection takes a name such as `ConstantBufferData` for an object's.
+                let prefix = if holds_matrix(cx, ty, &mut notes.holds_matrix) { "hostlayout." } else { "" };
+                let name = format!("{prefix}struct.{}", canonical_name(&record.name));
                 let made = self.annotated_struct(notes, &name, record, &[]);
                 *notes.structs.entry(ty).or_insert(made)
             }
@@ -183,5 +185,17 @@ impl Emitter<'_> {
             pairs.push((tag::LANES, m.md_i32(types.lanes(inner))));
         }
         self.tagged(pairs).expect("every field has an offset")
+    }
+}
+
+fn holds_matrix(cx: &Context, ty: Type, known: &mut FxHashMap<Type, bool>) -> bool {
+    let ty = cx.types.without_arrays(ty);
+    match cx.types[ty] {
+        _ if let Some(&holds) = known.get(&ty) => holds,
+        TypeData::Struct(ref record) => {
+            let holds = record.fields.iter().any(|field| holds_matrix(cx, field.ty, known));
+            *known.entry(ty).or_insert(holds)
+        }
+        ref other => matches!(other, TypeData::Matrix { .. }),
     }
 }
