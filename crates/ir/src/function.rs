@@ -267,7 +267,7 @@ impl Function {
         value
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn resolve_operands(&mut self, value: Value) {
         // Whether an operand is a constant cannot be predicted, so this looks at some instruction either way.
         let is_alias = |arg: Value| {
@@ -275,9 +275,13 @@ impl Function {
             matches!(inst.op, Op::Alias) & !arg.is_const()
         };
         if self[value].args.iter().fold(false, |any, &arg| any | is_alias(arg)) {
-            let mut args = std::mem::take(&mut self[value].args);
-            args.iter_mut().for_each(|arg| *arg = self.resolve(*arg));
-            self[value].args = args;
+            self.replace_aliased_operands(value);
+        }
+    }
+
+    fn replace_aliased_operands(&mut self, value: Value) {
+        for position in 0..self[value].args.len() {
+            self[value].args[position] = self.resolve(self[value].args[position]);
         }
     }
 

@@ -32,9 +32,9 @@ pub fn exchange(a: &Path, b: &Path) -> bool {
     unsafe { libc::syscall(libc::SYS_renameat2, here, a.as_ptr(), here, b.as_ptr(), libc::RENAME_EXCHANGE) == 0 }
 }
 
-/// The rest of what Rust's `main` does: a closed pipe is an error and not a signal, and a panic has its usual status.
+/// As under Rust's `main`, a closed pipe is an error and not a signal.
 pub fn start(run: fn() -> u8) -> i32 {
     // SAFETY: no handler is installed.
     unsafe { libc::signal(libc::SIGPIPE, libc::SIG_IGN) };
-    std::panic::catch_unwind(run).map_or(101, i32::from)
+    run().into()
 }

@@ -39,7 +39,7 @@ symbols! {
 
 /// Whether it is reserved, or special in some places.
 pub fn is_keyword(symbol: Symbol) -> bool {
-    symbol.0 < Index::Count as u32
+    (1..Index::Count as u32).contains(&symbol.0)
 }
 
 pub fn is_reserved(symbol: Symbol) -> bool {

@@ -37,15 +37,16 @@ struct Variable {
 pub fn legalize_memory(module: &mut Module, backend: &mut Backend) {
     let mut variables = FxHashMap::default();
     let functions = defined_functions(module);
-    for &id in &functions {
-        survey(&module.cx, &module.functions[id], id, &mut variables);
-    }
-    for id in functions {
+    let uses_memory: Vec<bool> =
+        functions.iter().map(|&id| survey(&module.cx, &module.functions[id], id, &mut variables)).collect();
+    for (id, uses_memory) in functions.into_iter().zip(uses_memory) {
         let (cx, func) = (&mut module.cx, &mut module.functions[id]);
         retype_queries(cx, func);
-        let mut pass = Memory { variables: &mut variables, backend, function: id };
-        Builder::rewrite(cx, func, |b, value| pass.visit(b, value));
-        remove_leftovers(cx, func, |func, value| matches!(func[value].op, Op::Element(_) | Op::Alloca(_)));
+        if uses_memory {
+            let mut pass = Memory { variables: &mut variables, backend, function: id };
+            Builder::rewrite(cx, func, |b, value| pass.visit(b, value));
+            remove_leftovers(cx, func, |func, value| matches!(func[value].op, Op::Element(_) | Op::Alloca(_)));
+        }
         for param in func.params.iter_mut().filter(|param| param.passing == Passing::Reference) {
             param.field.ty = backend.abi.of(cx, param.field.ty);
         }
@@ -75,9 +76,12 @@ fn hands_on_pointers(op: Op) -> bool {
     matches!(op, Op::External(_) | Op::Call(_) | Op::Intrinsic(_)) && !accesses_first_operand(op)
 }
 
-fn survey(cx: &Context, func: &Function, id: FuncId, variables: &mut FxHashMap<Key, Variable>) {
+/// Says whether the function has anything to do with memory. Most have not.
+fn survey(cx: &Context, func: &Function, id: FuncId, variables: &mut FxHashMap<Key, Variable>) -> bool {
+    let mut uses_memory = false;
     for value in func.placed_insts() {
         let Inst { op, args, .. } = &func[value];
+        uses_memory |= matches!(op, Op::Element(_) | Op::Alloca(_)) || accesses_first_operand(*op);
         if let Op::Element(container) = *op
             && !args[1].is_const()
             && !cx.types.is_aggregate(container)
@@ -86,9 +90,11 @@ fn survey(cx: &Context, func: &Function, id: FuncId, variables: &mut FxHashMap<K
         } else if hands_on_pointers(*op) {
             for &pointer in args.iter().filter(|&&arg| cx.types.is_pointer(func.type_of(cx, arg))) {
                 variables.entry(key(id, func.root(pointer))).or_default().is_whole = true;
+                uses_memory = true;
             }
         }
     }
+    uses_memory
 }
 
 struct Memory<'a, 'b> {

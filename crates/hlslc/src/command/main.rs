@@ -13,6 +13,7 @@ mod run;
 
 const SUCCESS: u8 = 0;
 const FAILURE: u8 = 1;
+const INTERNAL_ERROR: i32 = 101;
 
 /// The exit status, or text for the user that already starts with its place or with `error:`.
 type Outcome = Result<u8, String>;
@@ -32,6 +33,13 @@ cfg_select! {
 }
 
 fn status() -> u8 {
+    // The released command cannot unwind.
+    let describe_panic = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        files::print_error(&format!("error: internal compiler error\n{}", build::CURRENT_JOB.take()));
+        describe_panic(panic);
+        std::process::exit(INTERNAL_ERROR);
+    }));
     dispatch().unwrap_or_else(|message| {
         files::print_error(&message);
         FAILURE

@@ -108,7 +108,10 @@ fn float(text: &str) -> Option<ExprKind<'static>> {
 }
 
 fn unescape(quoted: &str, text: &mut String) {
-    let mut characters = quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or("").chars().peekable();
+    let content = quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or("");
+    let (plain, rest) = content.split_at(content.find('\\').unwrap_or(content.len()));
+    text.push_str(plain);
+    let mut characters = rest.chars().peekable();
     while let Some(character) = characters.next() {
         if character != '\\' {
             text.push(character);

@@ -231,8 +231,14 @@ impl<'a> Parser<'a, '_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn modifiers(&mut self, all: &mut Modifiers) {
+        if symbols::is_keyword(self.peek().symbol) {
+            self.modifier_list(all);
+        }
+    }
+
+    fn modifier_list(&mut self, all: &mut Modifiers) {
         while let Some(modifiers) = self.modifier_at(self.position) {
             let token = self.advance();
             if all.intersects(modifiers & (Modifiers::IN | Modifiers::OUT)) {

@@ -3,9 +3,9 @@
 mod config;
 mod state;
 
+use std::cell::Cell;
 use std::io::{IsTerminal, Write};
 use std::num::NonZeroUsize;
-use std::panic::AssertUnwindSafe;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
@@ -28,6 +28,11 @@ Each line of CONFIG is a command line, with paths relative to CONFIG. `-D NAME={
   --force     compile shaders that are up to date too
   FLAGS       added to every line
 ";
+
+thread_local! {
+    /// For the report of a panic.
+    pub static CURRENT_JOB: Cell<String> = const { Cell::new(String::new()) };
+}
 
 pub fn run(words: &[String]) -> Outcome {
     let (mut out, mut threads, mut force) = (None, std::thread::available_parallelism().ok(), false);
@@ -70,8 +75,8 @@ fn execute_all(jobs: &[Job], threads: usize) -> Vec<(&Job, Done)> {
     let work = || {
         let mut batch = Batch::default();
         while let Some(job) = jobs.get(next.fetch_add(1, Ordering::Relaxed)) {
-            let result = std::panic::catch_unwind(AssertUnwindSafe(|| execute(job, &file_system, &mut batch)));
-            let result = result.unwrap_or_else(|_| Err("error: internal compiler error".into()));
+            CURRENT_JOB.set(job.origin.clone());
+            let result = execute(job, &file_system, &mut batch);
             let (progress, succeeded) = &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
             let messages = result.as_ref().map_or_else(|errors| errors, |done| &done.messages).trim_end();
             progress.advance((!messages.is_empty()).then(|| format!("{messages}\n{}", job.origin)));
