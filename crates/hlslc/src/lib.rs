@@ -11,7 +11,8 @@
 //! ```
 //!
 //! The library has no global state, so any number of threads can compile at once, and equal input gives equal bytes.
-//! It prints nothing. It reads files only through [`compile_file`] or a [`FileSystem`].
+//! It prints nothing. It reads files only through [`compile_file`] or a [`FileSystem`]. A [`Batch`] compiles
+//! shaders that share headers faster.
 
 #![warn(missing_docs)]
 
