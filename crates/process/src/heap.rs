@@ -187,6 +187,17 @@ mod tests {
     }
 
     #[test]
+    fn blocks_that_are_cut_from_freed_ones_do_not_overlap() {
+        let (mut random, mut blocks) = (fastrand::Rng::with_seed(1), vec![Vec::new(); 200]);
+        for round in 0..2000 {
+            // Large blocks come first, so that the small ones find them free.
+            let (index, bits) = (random.usize(..blocks.len()), random.u32(..21 - round / 200));
+            let old = std::mem::replace(&mut blocks[index], vec![index as u8; random.usize(1..=1 << bits)]);
+            assert!(old == vec![index as u8; old.len()]);
+        }
+    }
+
+    #[test]
     fn blocks_keep_their_content_across_growth_and_threads() {
         let fill = || (0..40u8).map(|byte| vec![byte; 1 + (1 << (byte / 2))]).collect::<Vec<_>>();
         let mut blocks = std::thread::spawn(fill).join().unwrap();

@@ -32,9 +32,14 @@ pub fn exchange(a: &Path, b: &Path) -> bool {
     unsafe { libc::syscall(libc::SYS_renameat2, here, a.as_ptr(), here, b.as_ptr(), libc::RENAME_EXCHANGE) == 0 }
 }
 
-/// As under Rust's `main`, a closed pipe is an error and not a signal.
+/// As under Rust's `main`, a closed pipe is an error and not a signal, and no file can take a closed stream's number.
 pub fn start(run: fn() -> u8) -> i32 {
-    // SAFETY: no handler is installed.
-    unsafe { libc::signal(libc::SIGPIPE, libc::SIG_IGN) };
+    // SAFETY: no handler is installed, and a new descriptor takes the lowest free number.
+    unsafe {
+        libc::signal(libc::SIGPIPE, libc::SIG_IGN);
+        for _closed in (0..=2).filter(|&stream| libc::fcntl(stream, libc::F_GETFD) == -1) {
+            libc::open(c"/dev/null".as_ptr(), libc::O_RDWR);
+        }
+    }
     run().into()
 }
