@@ -106,6 +106,8 @@ impl Arguments {
         let compile = |compiler: &Path, flags: &[String], output: &Path| -> Fallible<()> {
             // A bare name is looked for on the path.
             let mut command = Command::new(compiler.canonicalize().unwrap_or(compiler.into()));
+            // Cargo puts our own `libdxcompiler` on this path, and `dxc` would load it.
+            command.env_remove("LD_LIBRARY_PATH");
             command.args(&source.args).args(flags).arg(&source.file).arg("-Fo").arg(output);
             let result = command.current_dir(self.root.join(&job.repo)).output()?;
             let errors = String::from_utf8_lossy(&result.stderr);

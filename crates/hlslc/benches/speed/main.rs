@@ -50,6 +50,8 @@ impl Shader {
     /// For `dxc` or `hlslc`.
     fn command(&self, compiler: impl AsRef<Path>, flags: &[&str]) -> Command {
         let mut command = Command::new(compiler.as_ref());
+        // Cargo puts our own `libdxcompiler` on this path, and `dxc` would load it.
+        command.env_remove("LD_LIBRARY_PATH");
         command.args(["-T", self.profile]).args(flags).arg(&self.path).arg("-Fo").arg(scratch("output"));
         command
     }
@@ -78,7 +80,10 @@ fn measure(mut command: Command) -> Option<Cost> {
         let usage = command.spawn().ok()?.wait4().ok().filter(|usage| usage.status.success())?.rusage;
         Some(Cost { milliseconds: (usage.utime + usage.stime).as_secs_f64() * 1e3, peak_bytes: usage.maxrss })
     };
-    let costs: Vec<Cost> = (0..ROUNDS).map(run).collect::<Option<_>>()?;
+    // Some compilers take seconds on the larger shaders.
+    let first = run(0)?;
+    let rounds = if first.milliseconds > 500.0 { 1 } else { ROUNDS };
+    let costs: Vec<Cost> = (1..rounds).map(run).chain([Some(first)]).collect::<Option<_>>()?;
     costs.into_iter().min_by(|a, b| a.milliseconds.total_cmp(&b.milliseconds))
 }
 
@@ -99,7 +104,11 @@ fn print_growth() {
     for workload in WORKLOADS {
         let shaders = [1, 10].map(|scale| Shader::generate(workload, scale));
         for (target, flags) in TARGETS {
-            let [small, large] = shaders.each_ref().map(|shader| shader.own_cost(flags));
+            // A shared machine's speed drifts, so the two take turns and the middle pair counts.
+            let mut pairs = [(); ROUNDS].map(|()| shaders.each_ref().map(|shader| shader.own_cost(flags)));
+            let growth = |[small, large]: &[Cost; 2]| large.milliseconds / small.milliseconds;
+            pairs.sort_by(|a, b| growth(a).total_cmp(&growth(b)));
+            let [small, large] = pairs[ROUNDS / 2];
             let (before, after) = (small.milliseconds, large.milliseconds);
             let (name, time, memory) =
                 (&shaders[0].name, after / before, large.peak_bytes as f64 / small.peak_bytes as f64);

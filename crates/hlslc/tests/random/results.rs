@@ -60,7 +60,9 @@ fn agree(way: &str, source: &str, theirs: &str) -> Outcome {
 }
 
 fn run(program: &str, args: &[&str]) -> Outcome<String> {
-    let output = Command::new(program).args(args).output().map_err(|error| format!("{program}: {error}"))?;
+    // Cargo puts our own `libdxcompiler` on this path, and `dxc` would load it.
+    let output = Command::new(program).env_remove("LD_LIBRARY_PATH").args(args).output();
+    let output = output.map_err(|error| format!("{program}: {error}"))?;
     match output.status.success() {
         true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
         false => Err(format!("{program} {}: {}", args.join(" "), String::from_utf8_lossy(&output.stderr))),
