@@ -76,7 +76,7 @@ fn scratch(name: &str) -> PathBuf {
 /// `None` if the program is missing or fails.
 fn measure(mut command: Command) -> Option<Cost> {
     command.stdout(Stdio::null()).stderr(Stdio::null());
-    let run = |_| {
+    let mut run = |_| {
         let usage = command.spawn().ok()?.wait4().ok().filter(|usage| usage.status.success())?.rusage;
         Some(Cost { milliseconds: (usage.utime + usage.stime).as_secs_f64() * 1e3, peak_bytes: usage.maxrss })
     };
