@@ -147,9 +147,10 @@ fn read_limited(path: &str) -> io::Result<Vec<u8>> {
     let too_large = || io::Error::other(format!("it is larger than {} MiB", SOURCE_SIZE_LIMIT >> 20));
     let file = std::fs::File::open(path)?;
     let size = usize::try_from(file.metadata()?.len()).ok().filter(|&size| size <= SOURCE_SIZE_LIMIT);
-    let mut bytes = Vec::with_capacity(size.ok_or_else(too_large)?);
+    let size = size.ok_or_else(too_large)?;
+    let mut bytes = Vec::with_capacity(size);
     // A pipe has no size. Where there is one, stopping there saves asking for the end.
-    let most = if bytes.capacity() == 0 { SOURCE_SIZE_LIMIT + 1 } else { bytes.capacity() };
+    let most = if size == 0 { SOURCE_SIZE_LIMIT + 1 } else { size };
     file.take(most as u64).read_to_end(&mut bytes)?;
     if bytes.len() > SOURCE_SIZE_LIMIT { Err(too_large()) } else { Ok(bytes) }
 }

@@ -67,6 +67,12 @@ impl Options {
         Ok(Options { args: Arguments::parse(args).map_err(Error::new)? })
     }
 
+    /// For the command, which has read its flags already. Not part of the stable interface.
+    #[doc(hidden)]
+    pub fn from_parsed(args: Arguments) -> Self {
+        Options { args }
+    }
+
     /// Adds flags, as [`Options::from_args`] reads them.
     pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Error> {
         self.args.append(Self::from_args(args)?.args);

@@ -9,7 +9,7 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 
-use crate::layout::{Layout, Rules};
+use crate::layout::{Rules, StructLayout};
 use crate::{
     Const, Effects, FuncId, Global, GlobalId, Param, Resource, ResourceId, Target, Type, TypeData, Types, Value,
 };
@@ -54,7 +54,7 @@ pub struct Context {
     /// Lane and field indices are most of the constants that are asked for.
     small_numbers: [Option<Value>; 32],
     /// By rules, type, and whether 16-bit types are native.
-    pub(crate) struct_layouts: RefCell<FxHashMap<(Rules, Type, bool), Layout>>,
+    pub(crate) struct_layouts: RefCell<FxHashMap<(Rules, Type, bool), StructLayout>>,
 }
 
 impl Context {

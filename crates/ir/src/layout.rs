@@ -25,6 +25,12 @@ pub struct Layout {
     pub stride: u32,
 }
 
+#[derive(Clone)]
+pub(crate) struct StructLayout {
+    whole: Layout,
+    offsets: Vec<u32>,
+}
+
 impl Rules {
     /// `row_major` applies to the matrices in `ty` that are in no struct.
     pub fn layout(self, cx: &Context, ty: Type, row_major: bool) -> Layout {
@@ -42,15 +48,7 @@ impl Rules {
                 }
             }
             TypeData::Array(element, length) => self.array(self.layout(cx, *element, row_major), *length),
-            TypeData::Struct(record) => {
-                let key = (self, ty, cx.target.native_16bit);
-                let known = cx.struct_layouts.borrow().get(&key).copied();
-                known.unwrap_or_else(|| {
-                    let layout = self.place_fields(cx, record, |_| {});
-                    cx.struct_layouts.borrow_mut().insert(key, layout);
-                    layout
-                })
-            }
+            TypeData::Struct(record) => self.with_struct(cx, ty, record, |placed| placed.whole),
             TypeData::Int(_) | TypeData::Float(_) => Layout { stride: 0, ..self.vector(scalar_size(cx, ty), 1) },
             TypeData::Spirv(inline) => Layout { size: inline.size, align: inline.align.max(1), stride: 0 },
             _ => Layout { size: 0, align: 1, stride: 0 },
@@ -62,9 +60,21 @@ impl Rules {
     }
 
     pub fn field_offsets(self, cx: &Context, record: &StructType) -> Vec<u32> {
-        let mut offsets = Vec::with_capacity(record.fields.len());
-        self.place_fields(cx, record, |offset| offsets.push(offset));
-        offsets
+        self.place_fields(cx, record).offsets
+    }
+
+    /// In constant time, after the first. `None` unless `ty` is a struct.
+    pub fn field_offset(self, cx: &Context, ty: Type, index: usize) -> Option<u32> {
+        Some(self.with_struct(cx, ty, cx.types.as_struct(ty)?, |placed| placed.offsets[index]))
+    }
+
+    fn with_struct<T>(self, cx: &Context, ty: Type, record: &StructType, read: impl Fn(&StructLayout) -> T) -> T {
+        let key = (self, ty, cx.target.native_16bit);
+        let known = cx.struct_layouts.borrow().get(&key).map(&read);
+        known.unwrap_or_else(|| {
+            let placed = self.place_fields(cx, record);
+            read(cx.struct_layouts.borrow_mut().entry(key).or_insert(placed))
+        })
     }
 
     fn pads_aggregates(self) -> bool {
@@ -85,22 +95,27 @@ impl Rules {
         Layout { size, align, stride }
     }
 
-    fn place_fields(self, cx: &Context, record: &StructType, mut place: impl FnMut(u32)) -> Layout {
-        let (mut end, mut align) = (0, if self.pads_aggregates() { REGISTER } else { 1 });
+    fn place_fields(self, cx: &Context, record: &StructType) -> StructLayout {
+        let mut offsets = Vec::with_capacity(record.fields.len());
+        let mut align = if self.pads_aggregates() { REGISTER } else { 1 };
         // A member without an offset of its own follows all those with one, or else just the member before it.
         let follows_all = if cx.target.is_spirv() { &*record.name == "$Globals" } else { self == Rules::CBuffer };
-        if follows_all {
-            let end_of = |field: &Field| Some(field.offset?.saturating_add(self.field_layout(cx, field).size));
-            end = record.fields.iter().filter_map(end_of).max().unwrap_or(0);
-        }
+        let mut end = if follows_all { self.end_of_placed(cx, &record.fields) } else { 0 };
         for field in &record.fields {
             let layout = self.field_layout(cx, field);
             let offset = field.offset.unwrap_or_else(|| self.next_offset(cx, end, field.ty, layout));
-            place(offset);
+            offsets.push(offset);
             end = offset.saturating_add(layout.size).max(if follows_all { end } else { 0 });
             align = align.max(layout.align);
         }
-        Layout { size: if self == Rules::CBuffer { end } else { round_up(end, align) }, align, stride: 0 }
+        let size = if self == Rules::CBuffer { end } else { round_up(end, align) };
+        StructLayout { whole: Layout { size, align, stride: 0 }, offsets }
+    }
+
+    /// Of the members that have explicit offsets.
+    fn end_of_placed(self, cx: &Context, fields: &[Field]) -> u32 {
+        let end_of = |field: &Field| Some(field.offset?.saturating_add(self.field_layout(cx, field).size));
+        fields.iter().filter_map(end_of).max().unwrap_or(0)
     }
 
     fn next_offset(self, cx: &Context, end: u32, ty: Type, layout: Layout) -> u32 {
@@ -126,8 +141,7 @@ pub fn separate_min_precision(cx: &Context, fields: &mut [Field]) {
     if cx.target.native_16bit || !fields.iter().any(|field| ends_narrow(cx, field.ty)) {
         return;
     }
-    let end_of = |field: &Field| Some(field.offset?.saturating_add(Rules::CBuffer.field_layout(cx, field).size));
-    let (mut end, mut is_row_narrow) = (fields.iter().filter_map(end_of).max().unwrap_or(0), false);
+    let (mut end, mut is_row_narrow) = (Rules::CBuffer.end_of_placed(cx, fields), false);
     for field in fields.iter_mut().filter(|field| field.offset.is_none()) {
         let layout = Rules::CBuffer.field_layout(cx, field);
         // As in DXC, an array leaves the state of the row as it was.

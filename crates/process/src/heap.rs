@@ -1,55 +1,42 @@
 //! The command's allocator.
 //!
 //! A compilation lasts a few milliseconds, and with the system's allocator much of that is page faults. This one takes
-//! huge pages, of which most shaders need one or two. Each thread carves blocks from its own region and keeps a free list
-//! for each size. A small block never goes back to the system, which suits a short process and not a library.
+//! huge pages, of which most shaders need one or two. Each thread has its own [`Pages`] and a free list for each small
+//! size. Little goes back to the system, which suits a short process and not a library.
 
 use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::ptr::null_mut;
 
+use crate::pages::{LARGEST, PAGE, Pages};
+
 const ALIGNMENT: usize = 16;
-/// Larger blocks come from the system, which can grow them without a copy.
-const LARGEST: usize = 16 << 20;
-/// The least room that is set aside for cutting blocks.
-const SPARE: usize = 32 << 10;
-const HUGE_PAGE: usize = 2 << 20;
-const REGION: usize = 2 * LARGEST;
-const CLASSES: usize = class_of(LARGEST).0 + 1;
+const LARGEST_SMALL: usize = 16 << 10;
+/// What is set aside at a time for cutting small blocks.
+const SPARE: usize = 64 << 10;
+const CLASSES: usize = class_of(LARGEST_SMALL).0 + 1;
 
 pub struct Heap;
 
-struct Local {
-    /// The first free block of each class. A free block starts with the address of the next.
-    free: [Cell<*mut u8>; CLASSES],
-    /// Where blocks are cut from.
-    spare: Room,
-    /// The part of the region that has never been handed out.
-    fresh: Room,
+/// Where a block comes from, and its real size.
+#[derive(Clone, Copy, PartialEq)]
+enum Origin {
+    Class(usize, usize),
+    Pages(usize),
+    /// It can grow the largest blocks without a copy.
+    System,
 }
 
-struct Room {
-    next: Cell<*mut u8>,
-    left: Cell<usize>,
-}
-
-impl Room {
-    const fn new() -> Room {
-        Room { next: Cell::new(null_mut()), left: Cell::new(0) }
-    }
-
+impl Origin {
     #[inline]
-    fn take(&self, bytes: usize) -> *mut u8 {
-        self.left.set(self.left.get() - bytes);
-        self.next.replace(self.next.get().wrapping_add(bytes))
+    fn of(layout: Layout) -> Origin {
+        match layout.size() {
+            _ if layout.align() > ALIGNMENT => Origin::System,
+            size @ ..=LARGEST_SMALL => Origin::Class(class_of(size).0, class_of(size).1),
+            size @ ..=LARGEST => Origin::Pages(size.next_multiple_of(PAGE)),
+            _ => Origin::System,
+        }
     }
-}
-
-thread_local! {
-    // With no destructor it can be used while its thread ends.
-    static LOCAL: Local = const {
-        Local { free: [const { Cell::new(null_mut()) }; CLASSES], spare: Room::new(), fresh: Room::new() }
-    };
 }
 
 /// The class of a size above zero, and the size of that class's blocks: steps of 16, then four steps to each doubling.
@@ -60,45 +47,34 @@ const fn class_of(size: usize) -> (usize, usize) {
     ((shift - 4) * 4 + steps, (steps + 1) << shift)
 }
 
-#[inline]
-fn is_small(layout: Layout) -> bool {
-    layout.size() <= LARGEST && layout.align() <= ALIGNMENT
+struct Local {
+    /// The first free block of each class. A free block starts with the address of the next.
+    free: [Cell<*mut u8>; CLASSES],
+    /// Where small blocks are cut from, and how many bytes are left there.
+    spare: Cell<(*mut u8, usize)>,
+    pages: RefCell<Pages>,
+}
+
+thread_local! {
+    // With no destructor it can be used while its thread ends.
+    static LOCAL: Local = const {
+        let free = [const { Cell::new(null_mut()) }; CLASSES];
+        Local { free, spare: Cell::new((null_mut(), 0)), pages: RefCell::new(Pages::new()) }
+    };
 }
 
 impl Local {
     #[inline]
-    fn carve(&self, bytes: usize) -> *mut u8 {
-        if self.spare.left.get() < bytes && !self.find_room(bytes) {
-            return null_mut();
-        }
-        self.spare.take(bytes)
-    }
-
-    /// Memory that has been used is cheaper than new, and the front end leaves large blocks for the back end.
-    #[cold]
-    fn find_room(&self, bytes: usize) -> bool {
-        let bytes = bytes.max(SPARE);
-        let sizes = std::iter::successors(Some(bytes), |size| Some(class_of(size + 1).1));
-        let used = sizes.take_while(|&size| size <= LARGEST).find_map(|size| Some((self.pop(class_of(size).0)?, size)));
-        if used.is_none() && self.fresh.left.get() < bytes && !self.map_region() {
-            return false;
-        }
-        let (block, size) = used.unwrap_or_else(|| (self.fresh.take(bytes), bytes));
-        let (mut rest, mut left) = (self.spare.next.replace(block), self.spare.left.replace(size));
-        while left > 0 {
-            let piece = (1 << left.ilog2()).min(LARGEST);
-            // SAFETY: nothing else refers to the old spare room, and each power of two is the size of a class.
-            unsafe { self.push(class_of(piece).0, rest) };
-            (rest, left) = (rest.wrapping_add(piece), left - piece);
-        }
-        true
-    }
-
-    #[inline]
     fn pop(&self, class: usize) -> Option<*mut u8> {
         let block = self.free[class].get();
         // SAFETY: `push` wrote the link.
-        (!block.is_null()).then(|| self.free[class].replace(unsafe { block.cast::<*mut u8>().read() }))
+        let next = (!block.is_null()).then(|| unsafe { block.cast::<*mut u8>().read() })?;
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: any address may be prefetched.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(next.cast())
+        };
+        Some(self.free[class].replace(next))
     }
 
     /// # Safety
@@ -109,54 +85,71 @@ impl Local {
         unsafe { block.cast::<*mut u8>().write(self.free[class].replace(block)) };
     }
 
-    #[cold]
-    fn map_region(&self) -> bool {
-        let (access, kind) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
-        // SAFETY: a new anonymous mapping disturbs no other memory.
-        let start = unsafe { libc::mmap(null_mut(), REGION + HUGE_PAGE, access, kind, -1, 0) };
-        if start == libc::MAP_FAILED {
-            return false;
+    #[inline]
+    fn carve(&self, bytes: usize) -> *mut u8 {
+        let (block, left) =
+            Some(self.spare.get()).filter(|spare| spare.1 >= bytes).unwrap_or_else(|| (self.take_pages(SPARE), SPARE));
+        if !block.is_null() {
+            self.spare.set((block.wrapping_add(bytes), left - bytes));
         }
-        let start = start.map_addr(|address| address.next_multiple_of(HUGE_PAGE));
-        // SAFETY: the range is in the new mapping. If the advice is refused, ordinary pages are used.
-        unsafe { libc::madvise(start, REGION, libc::MADV_HUGEPAGE) };
-        self.fresh.next.set(start.cast());
-        self.fresh.left.set(REGION);
-        true
+        block
+    }
+
+    #[cold]
+    fn take_pages(&self, bytes: usize) -> *mut u8 {
+        self.pages.borrow_mut().take(bytes)
     }
 }
 
-// SAFETY: a block is in at most one free list, and only while it is not in use. Regions are never unmapped, so a block
-// may be freed on any thread. Every class's size is a multiple of the alignment.
+/// Out of line, since the rest of `dealloc` is copied into every drop.
+///
+/// # Safety
+/// As for [`GlobalAlloc::dealloc`].
+#[cold]
+#[inline(never)]
+unsafe fn free_large(block: *mut u8, layout: Layout) {
+    match Origin::of(layout) {
+        Origin::Pages(bytes) => LOCAL.with(|local| local.pages.borrow_mut().give_back(block, bytes)),
+        // SAFETY: the caller's promises are passed on.
+        _ => unsafe { System.dealloc(block, layout) },
+    }
+}
+
+// SAFETY: a block is in at most one free list or gap, and only while it is not in use. Regions are never unmapped, so a
+// block may be freed on any thread. Every size is a multiple of the alignment.
 unsafe impl GlobalAlloc for Heap {
-    #[inline]
+    // Copies of this would add 300 kB.
+    #[inline(never)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        if !is_small(layout) {
+        match Origin::of(layout) {
+            Origin::Class(class, bytes) => LOCAL.with(|local| local.pop(class).unwrap_or_else(|| local.carve(bytes))),
+            Origin::Pages(bytes) => LOCAL.with(|local| local.take_pages(bytes)),
             // SAFETY: the caller's promises are passed on.
-            return unsafe { System.alloc(layout) };
+            Origin::System => unsafe { System.alloc(layout) },
         }
-        let (class, bytes) = class_of(layout.size());
-        LOCAL.with(|local| local.pop(class).unwrap_or_else(|| local.carve(bytes)))
     }
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         // SAFETY: the layout tells where the block came from.
         unsafe {
-            if !is_small(layout) {
-                return System.dealloc(block, layout);
+            match Origin::of(layout) {
+                Origin::Class(class, _) => LOCAL.with(|local| local.push(class, block)),
+                _ => free_large(block, layout),
             }
-            LOCAL.with(|local| local.push(class_of(layout.size()).0, block));
         }
     }
 
     unsafe fn realloc(&self, block: *mut u8, old: Layout, size: usize) -> *mut u8 {
+        let extend =
+            |from, to| LOCAL.with(|local| local.pages.borrow_mut().take_at(block.wrapping_add(from), to - from));
         // SAFETY: the caller vouches for the block and for the new layout, and the copy fits both blocks.
         unsafe {
             let new = Layout::from_size_align_unchecked(size, old.align());
-            match (is_small(old), is_small(new)) {
-                (false, false) => return System.realloc(block, old, size),
-                (true, true) if class_of(old.size()) == class_of(size) => return block,
+            match (Origin::of(old), Origin::of(new)) {
+                (Origin::System, Origin::System) => return System.realloc(block, old, size),
+                (from, to) if from == to => return block,
+                (Origin::Pages(from), Origin::Pages(to)) if from < to && extend(from, to) => return block,
                 _ => {}
             }
             let moved = self.alloc(new);
@@ -179,7 +172,7 @@ mod tests {
     #[test]
     fn each_class_has_one_size_that_fits() {
         let mut sizes = [0; CLASSES];
-        for size in (1..=LARGEST).filter(|size| size % ALIGNMENT <= 1) {
+        for size in (1..=LARGEST_SMALL).filter(|size| size % ALIGNMENT <= 1) {
             let (class, bytes) = class_of(size);
             assert!(bytes >= size && bytes % ALIGNMENT == 0 && [0, bytes].contains(&sizes[class]));
             sizes[class] = bytes;

@@ -3,6 +3,7 @@
 #![cfg(all(target_os = "linux", target_env = "gnu"))]
 
 mod heap;
+mod pages;
 
 use std::ffi::CString;
 use std::os::unix::ffi::OsStrExt;

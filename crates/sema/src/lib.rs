@@ -9,37 +9,11 @@ mod check;
 pub mod constant;
 mod describe;
 pub mod inline_spirv;
+mod options;
 pub mod scalar;
 pub mod tree;
 pub mod types;
 
 pub use builtins::names::name_kind;
 pub use check::Checker;
-use hlslc_ir::{ShaderModel, TargetKind};
-use hlslc_syntax::Version;
-
-/// Not the stage: shaders of all stages can share the check of their headers.
-#[derive(Clone, Copy, PartialEq, Debug)]
-pub struct Target {
-    pub kind: TargetKind,
-    pub model: ShaderModel,
-    pub native_16bit: bool,
-}
-
-impl Target {
-    fn is_spirv(self) -> bool {
-        self.kind == TargetKind::Spirv
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Debug)]
-pub struct Options {
-    pub target: Target,
-    /// Until [`Checker::set_stage`], what depends on it is an error.
-    pub stage: Option<hlslc_ir::Stage>,
-    pub version: Version,
-    /// `-Gec`: uniform globals may be written.
-    pub compatibility: bool,
-    /// Ray payloads must say which stages read and write their members.
-    pub payload_qualifiers: bool,
-}
+pub use options::Options;

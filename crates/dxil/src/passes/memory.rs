@@ -39,9 +39,12 @@ pub fn legalize_memory(module: &mut Module, backend: &mut Backend) {
     let functions = defined_functions(module);
     let uses_memory: Vec<bool> =
         functions.iter().map(|&id| survey(&module.cx, &module.functions[id], id, &mut variables)).collect();
+    let has_queries = module.cx.types.all().any(|ty| module.cx.types[ty] == TypeData::RayQuery);
     for (id, uses_memory) in functions.into_iter().zip(uses_memory) {
         let (cx, func) = (&mut module.cx, &mut module.functions[id]);
-        retype_queries(cx, func);
+        if has_queries {
+            retype_queries(cx, func);
+        }
         if uses_memory {
             let mut pass = Memory { variables: &mut variables, backend, function: id };
             Builder::rewrite(cx, func, |b, value| pass.visit(b, value));

@@ -6,7 +6,6 @@ use hlslc_ir::{
     Value,
 };
 use hlslc_source::{Diagnostic, Diagnostics};
-use rustc_hash::FxHashMap;
 
 use super::unused::remove_leftovers;
 use crate::build::Build;
@@ -20,19 +19,11 @@ pub fn lower_resource_access(
     declarations: &mut Declarations,
     diagnostics: &mut Diagnostics,
 ) {
-    let mut pass = Accesses { declarations, diagnostics, status: None, layouts: Layouts::default() };
+    let mut pass = Accesses { declarations, diagnostics, status: None };
     Builder::rewrite(cx, func, |b, value| pass.visit(b, value));
     remove_leftovers(cx, func, |func, value| {
         matches!(func[value].op, Op::Element(_) | Op::Intrinsic(Intrinsic::ResourcePointer | Intrinsic::BasePointer))
     });
-}
-
-/// Of the types that have been met, since each takes a walk over all its members.
-#[derive(Default)]
-struct Layouts {
-    offsets: FxHashMap<(Rules, Type), Vec<u32>>,
-    /// Also by whether matrices are row-major.
-    strides: FxHashMap<(Rules, Type, bool), u32>,
 }
 
 /// A part of a resource.
@@ -66,9 +57,8 @@ impl Place {
     }
 
     /// The bytes between the parts of `container`, which is no struct, and then between those parts' lanes.
-    fn strides(&self, cx: &Context, layouts: &mut Layouts, container: Type) -> (u32, Option<u32>) {
-        let stride = || self.rules().layout(cx, container, self.row_major).stride;
-        let stride = *layouts.strides.entry((self.rules(), container, self.row_major)).or_insert_with(stride);
+    fn strides(&self, cx: &Context, container: Type) -> (u32, Option<u32>) {
+        let stride = self.rules().layout(cx, container, self.row_major).stride;
         match cx.types[container] {
             TypeData::Vector(..) => (self.lane_stride.unwrap_or(stride), None),
             TypeData::Matrix { .. } if !self.row_major => (scalar_size(cx, container), Some(stride)),
@@ -77,18 +67,15 @@ impl Place {
     }
 
     /// `None` where a constant buffer would need a variable offset inside a row.
-    fn step(mut self, b: &mut Builder, layouts: &mut Layouts, Step { container, index }: Step) -> Option<Place> {
+    fn step(mut self, b: &mut Builder, Step { container, index }: Step) -> Option<Place> {
         let known = b.cx.as_u32(index);
         if let Some(record) = b.cx.types.as_struct(container) {
             let position = known? as usize;
             let field = &record.fields[position];
-            let rules = self.rules();
-            let offsets =
-                layouts.offsets.entry((rules, container)).or_insert_with(|| rules.field_offsets(b.cx, record));
-            self.offset = self.offset.wrapping_add(offsets[position]);
+            self.offset = self.offset.wrapping_add(self.rules().field_offset(b.cx, container, position)?);
             return Some(Place { ty: field.ty, component: field.component, row_major: field.row_major, ..self });
         }
-        let (stride, lane_stride) = self.strides(b.cx, layouts, container);
+        let (stride, lane_stride) = self.strides(b.cx, container);
         match known {
             Some(index) => self.offset = self.offset.wrapping_add(index.wrapping_mul(stride)),
             None if !self.is_constant_buffer() => {
@@ -100,9 +87,9 @@ impl Place {
         Some(Place { ty: b.cx.types.part(container, 0), lane_stride, ..self })
     }
 
-    fn part(self, b: &mut Builder, layouts: &mut Layouts, container: Type, index: u32) -> Place {
+    fn part(self, b: &mut Builder, container: Type, index: u32) -> Place {
         let index = b.u32(index);
-        self.step(b, layouts, Step { container, index }).unwrap_or(self)
+        self.step(b, Step { container, index }).unwrap_or(self)
     }
 
     /// The index and the offset operands of a resource operation.
@@ -133,7 +120,6 @@ struct Accesses<'a> {
     diagnostics: &'a mut Diagnostics,
     /// Of the last load from a raw or structured buffer.
     status: Option<Value>,
-    layouts: Layouts,
 }
 
 impl Accesses<'_> {
@@ -148,7 +134,7 @@ impl Accesses<'_> {
             let element = &b.cx.types.as_handle(b.type_of(operand))?.element;
             return Some(b.u32(Rules::Scalar.field_layout(b.cx, element).size));
         }
-        let (place, rest) = locate(b, &mut self.layouts, operand)?;
+        let (place, rest) = locate(b, operand)?;
         if let Some((index, count)) = lane_out_of_bounds(b, operand) {
             self.diagnostics
                 .error(b.loc, format!("index {} is out of bounds: there are {count} components", index as i32));
@@ -186,7 +172,7 @@ impl Accesses<'_> {
         if !place.is_contiguous(b.cx, ty) {
             let mut parts = Args::new();
             for index in 0..b.cx.types.part_count(ty).unwrap_or(0) {
-                let part = place.part(b, &mut self.layouts, ty, index);
+                let part = place.part(b, ty, index);
                 parts.push(self.load(b, part, part.ty));
             }
             return b.construct(ty, &parts);
@@ -256,7 +242,7 @@ impl Accesses<'_> {
         let ty = b.type_of(value);
         if !place.is_contiguous(b.cx, ty) {
             for index in 0..b.cx.types.part_count(ty).unwrap_or(0) {
-                let (place, part) = (place.part(b, &mut self.layouts, ty, index), b.part(value, index));
+                let (place, part) = (place.part(b, ty, index), b.part(value, index));
                 self.store(b, place, part);
             }
             return;
@@ -303,7 +289,7 @@ impl Accesses<'_> {
 }
 
 /// The place that `pointer` leads to, as far as offsets can say, and the steps that remain.
-fn locate(b: &mut Builder, layouts: &mut Layouts, pointer: Value) -> Option<(Place, Vec<Step>)> {
+fn locate(b: &mut Builder, pointer: Value) -> Option<(Place, Vec<Step>)> {
     let (handle, handle_type) = b.func.pointee_resource(b.cx, pointer)?;
     let (kind, element) = (handle_type.kind, &handle_type.element);
     let (ty, component, row_major) = (element.ty, element.component, element.row_major);
@@ -316,7 +302,7 @@ fn locate(b: &mut Builder, layouts: &mut Layouts, pointer: Value) -> Option<(Pla
         (place.index, place.offset) = (zero, b.cx.as_u32(index)?);
     }
     for (taken, &step) in address.path.iter().enumerate() {
-        match (!place.is_texel()).then(|| place.step(b, layouts, step)).flatten() {
+        match (!place.is_texel()).then(|| place.step(b, step)).flatten() {
             Some(next) => place = next,
             None => return Some((place, address.path[taken..].to_vec())),
         }

@@ -97,12 +97,15 @@ fn compile(args: &Arguments, mut file_system: &FileSystem, batch: Option<&mut Ba
     if source.as_str().starts_with("DXBC") {
         return Err(format!("error: `{name}` is a compiled shader; use -dumpbin to read it"));
     }
-    let stops_early = args.has(Flag::PrintDependencies).then(|| "-P".to_owned());
-    let options = Options::from_args(args.to_words().into_iter().chain(stops_early));
-    let result = options.and_then(|options| match batch {
+    let mut args = args.clone();
+    if args.has(Flag::PrintDependencies) {
+        args.push(Flag::Preprocess, &[]);
+    }
+    let options = Options::from_parsed(args);
+    let result = match batch {
         Some(batch) => batch.compile(name, source, &options, file_system),
         None => hlslc::compile_with_includes(name, source, &options, file_system),
-    });
+    };
     result.map_err(|error| error.to_string())
 }
 

@@ -4,6 +4,7 @@ use hlslc_source::{Names, SourceMap};
 use hlslc_syntax::preprocess::Recordings;
 
 use super::checkpoints::Checkpoints;
+use crate::stack::DeepStack;
 use crate::{Error, Includes, Options, Output, Source};
 
 /// Past either, a batch forgets everything. A token costs about 50 bytes.
@@ -17,18 +18,23 @@ const SOURCE_LIMIT: usize = 64 << 20;
 #[derive(Default)]
 pub struct Batch {
     /// Absent while in use, so that a panic leaves nothing half done.
-    memory: Option<(Tables, Caches)>,
+    memory: Option<(Workspace, Caches)>,
 }
 
-/// What tokens refer to.
-pub struct Tables {
+/// What every compilation needs. Tokens refer to `sources` and `names`.
+pub struct Workspace {
     pub sources: SourceMap,
     pub names: Names,
+    pub stack: DeepStack,
 }
 
-impl Default for Tables {
+impl Default for Workspace {
     fn default() -> Self {
-        Tables { sources: SourceMap::default(), names: hlslc_syntax::symbols::new_names() }
+        Workspace {
+            sources: SourceMap::default(),
+            names: hlslc_syntax::symbols::new_names(),
+            stack: DeepStack::default(),
+        }
     }
 }
 
@@ -47,12 +53,11 @@ impl Batch {
         options: &Options,
         mut includes: impl Includes,
     ) -> Result<Output, Error> {
-        let (mut tables, mut caches) = self.memory.take().unwrap_or_default();
-        let result = super::run(name, source.into(), &options.args, &mut includes, &mut tables, Some(&mut caches));
-        tables.sources.release_files();
-        let tokens = caches.recordings.token_count() + caches.checkpoints.token_count();
-        if tokens <= TOKEN_LIMIT && tables.sources.size() <= SOURCE_LIMIT {
-            self.memory = Some((tables, caches));
+        let (mut workspace, mut caches) = self.memory.take().unwrap_or_default();
+        let result = super::run(name, source.into(), &options.args, &mut includes, &mut workspace, Some(&mut caches));
+        workspace.sources.release_files();
+        if caches.recordings.token_count() <= TOKEN_LIMIT && workspace.sources.size() <= SOURCE_LIMIT {
+            self.memory = Some((workspace, caches));
         }
         result
     }

@@ -1,7 +1,10 @@
 //! Parsing and checking once what several shaders start with.
 //!
-//! The tokens of earlier shaders are kept as a tree. Where a new shader parts from one of them, the front end's state is
-//! saved, and later shaders that get that far go on from a copy of it.
+//! The front end's state is saved at places along a shader's tokens, and a later shader with the same tokens up to such a
+//! place goes on from a copy. The checkpoints form a tree, since each continues an earlier one.
+
+use std::ops::BitOr;
+use std::rc::Rc;
 
 use bumpalo::Bump;
 use hlslc_sema::{Checker, Options};
@@ -9,10 +12,29 @@ use hlslc_source::{Diagnostics, Names};
 use hlslc_syntax::parser;
 use hlslc_syntax::token::Token;
 
-/// How many shaders' remaining tokens each checkpoint remembers.
-const TAIL_LIMIT: usize = 8;
-/// A checkpoint costs a copy of all before it, so it must add this many tokens, and this fraction of those before.
-const MINIMUM_STEP: (usize, usize) = (128, 16);
+/// The trees of real shaders take about this much for each token.
+pub const TREE_BYTES_PER_TOKEN: usize = 64;
+/// The same for a [`State`], which has tables of all that came before.
+const STATE_BYTES_PER_TOKEN: usize = 16;
+/// Past this, the checkpoints that have gone unused for longest are dropped.
+const BYTE_LIMIT: usize = 48 << 20;
+
+/// A number of tokens that grows with those before, since a checkpoint costs a copy of all that they declare.
+struct Distance {
+    least: usize,
+    divisor: usize,
+}
+
+impl Distance {
+    fn after(&self, tokens: usize) -> usize {
+        self.least.max(tokens / self.divisor)
+    }
+}
+
+/// No two checkpoints are closer.
+const MINIMUM_STEP: Distance = Distance { least: 128, divisor: 32 };
+/// Between checkpoints in tokens that no earlier shader had.
+const STRIDE: Distance = Distance { least: 4096, divisor: 4 };
 
 /// The front end between two declarations.
 #[derive(Clone)]
@@ -23,14 +45,14 @@ pub struct State<'a> {
 }
 
 impl<'a> State<'a> {
-    pub fn new(options: Options, arena: &'a Bump) -> Self {
+    pub fn new(options: &Options, arena: &'a Bump) -> Self {
         let parser = parser::Context::new(options.version, hlslc_sema::name_kind);
         State { parser, parser_warnings: Diagnostics::default(), checker: Checker::new(options, arena) }
     }
 
     /// The state after `tokens`, unless they have an error.
-    fn after(&self, tokens: &[Token], names: &mut Names, arena: &'a Bump) -> Option<Self> {
-        let State { parser, mut parser_warnings, mut checker } = self.clone();
+    fn after(self, tokens: &[Token], names: &mut Names, arena: &'a Bump) -> Option<Self> {
+        let State { parser, mut parser_warnings, mut checker } = self;
         let tokens = [tokens, &[Token::end(tokens.last()?.loc)]].concat();
         let (declarations, parser) = parser::parse(tokens, parser, names, arena, &mut parser_warnings);
         if !parser_warnings.has_errors() {
@@ -40,95 +62,114 @@ impl<'a> State<'a> {
     }
 }
 
-struct Checkpoint<'a> {
-    /// Those since its parent.
+/// The way from one checkpoint to the next.
+struct Step {
+    parent: Option<Rc<Checkpoint>>,
+    /// How many tokens come before `tokens`.
+    start: usize,
     tokens: Vec<Token>,
-    state: State<'a>,
-    children: Vec<usize>,
-    /// How recent shaders went on from here.
-    tails: Vec<Vec<Token>>,
-}
-
-#[derive(Default)]
-struct Tree<'a> {
-    roots: Vec<(Options, usize)>,
-    nodes: Vec<Checkpoint<'a>>,
-    /// The sum of the checkpoints' depths and the tails' lengths, in tokens.
-    weight: usize,
+    arena: Bump,
 }
 
 self_cell::self_cell!(
-    pub struct Checkpoints {
-        owner: Bump,
+    struct Checkpoint {
+        owner: Step,
         #[covariant]
-        dependent: Tree,
+        dependent: State,
     }
 );
 
-impl Default for Checkpoints {
-    fn default() -> Self {
-        Checkpoints::new(Bump::new(), |_| Tree::default())
+impl Checkpoint {
+    /// `None` if `tokens` have an error.
+    fn after(parent: Option<&Rc<Self>>, tokens: &[Token], options: &Options, names: &mut Names) -> Option<Rc<Self>> {
+        let (start, arena) = (end_of(parent), Bump::with_capacity(tokens.len() * TREE_BYTES_PER_TOKEN));
+        let step = Step { parent: parent.cloned(), start, tokens: tokens.to_vec(), arena };
+        let checkpoint = Checkpoint::try_new(step, |Step { parent, arena, .. }| {
+            let state = parent.as_ref().map_or_else(|| State::new(options, arena), |parent| parent.state(options));
+            state.after(tokens, names, arena).ok_or(())
+        });
+        checkpoint.ok().map(Rc::new)
+    }
+
+    fn state(&self, options: &Options) -> State<'_> {
+        let mut state = self.borrow_dependent().clone();
+        state.checker.set_options(options);
+        state
+    }
+
+    fn bytes(&self) -> usize {
+        let Step { start, tokens, arena, .. } = self.borrow_owner();
+        (start + tokens.len()) * STATE_BYTES_PER_TOKEN + size_of_val(&tokens[..]) + arena.allocated_bytes()
     }
 }
+
+/// How many tokens lead to a checkpoint.
+fn end_of(checkpoint: Option<&Rc<Checkpoint>>) -> usize {
+    checkpoint.map_or(0, |checkpoint| checkpoint.borrow_owner().start + checkpoint.borrow_owner().tokens.len())
+}
+
+fn common_length(a: &[Token], b: &[Token]) -> usize {
+    const BLOCK: usize = 16;
+    // The parser ignores flags. Without a branch for each token this is three times as fast.
+    let bits = |token: &Token| u64::from(token.loc.0) << 32 | u64::from(token.symbol.0);
+    let difference = |(a, b): (&Token, &Token)| (bits(a) ^ bits(b)) | (a.kind as u64 ^ b.kind as u64);
+    let blocks = a.as_chunks::<BLOCK>().0.iter().zip(b.as_chunks::<BLOCK>().0);
+    let start = BLOCK * blocks.take_while(|(a, b)| a.iter().zip(*b).map(difference).fold(0, BitOr::bitor) == 0).count();
+    start + a[start..].iter().zip(&b[start..]).take_while(|&pair| difference(pair) == 0).count()
+}
+
+/// The latest in use come first, and each after its parent.
+#[derive(Default)]
+pub struct Checkpoints(Vec<Rc<Checkpoint>>);
 
 impl Checkpoints {
-    /// Memory grows in proportion to this.
-    pub fn token_count(&self) -> usize {
-        self.borrow_dependent().weight
+    /// Goes as far through `tokens` as it can without an error. Gives the state there, and how many it has taken.
+    pub fn advance(&mut self, tokens: &[Token], options: &Options, names: &mut Names) -> Option<(State<'_>, usize)> {
+        let (mut last, fork) = self.search(tokens, options);
+        while let Some(step) = next_step(tokens, end_of(last.as_ref()), fork)
+            && let Some(next) = Checkpoint::after(last.as_ref(), step, options, names)
+        {
+            last = Some(next);
+        }
+        let last = self.keep(last?);
+        Some((last.state(options), end_of(Some(last))))
     }
 
-    /// The furthest known state on the way through `tokens`, and how many of them it has taken.
-    pub fn resume(&mut self, tokens: &[Token], options: Options, names: &mut Names) -> (State<'_>, usize) {
-        let (node, done) = self.with_dependent_mut(|arena, tree| {
-            let root = tree.root(options, arena);
-            tree.descend(root, tokens, names, arena)
+    /// The furthest checkpoint on the way through `tokens`, and where they part from those of all earlier shaders.
+    fn search(&self, tokens: &[Token], options: &Options) -> (Option<Rc<Checkpoint>>, usize) {
+        let (mut passed, mut fork) = (Vec::new(), 0);
+        for checkpoint in &self.0 {
+            let Step { parent, start, tokens: own, .. } = checkpoint.borrow_owner();
+            if parent.as_ref().is_none_or(|parent| passed.iter().any(|&other| Rc::ptr_eq(other, parent)))
+                && checkpoint.borrow_dependent().checker.holds_under(options)
+            {
+                let shared = common_length(own, &tokens[*start..]);
+                fork = fork.max(start + shared);
+                passed.extend((shared == own.len()).then_some(checkpoint));
+            }
+        }
+        (passed.into_iter().max_by_key(|&checkpoint| end_of(Some(checkpoint))).cloned(), fork)
+    }
+
+    /// Puts the way to `last` first, and drops what no longer fits.
+    fn keep(&mut self, last: Rc<Checkpoint>) -> &Rc<Checkpoint> {
+        let mut way: Vec<_> = std::iter::successors(Some(last), |next| next.borrow_owner().parent.clone()).collect();
+        way.reverse();
+        let (length, mut bytes) = (way.len(), 0);
+        self.0.retain(|checkpoint| {
+            let is_on_way = way.iter().any(|other| Rc::ptr_eq(other, checkpoint));
+            bytes += checkpoint.bytes();
+            !is_on_way && bytes <= BYTE_LIMIT
         });
-        (self.borrow_dependent().nodes[node].state.clone(), done)
+        self.0.splice(..0, way);
+        &self.0[length - 1]
     }
 }
 
-impl<'a> Tree<'a> {
-    fn root(&mut self, options: Options, arena: &'a Bump) -> usize {
-        self.roots.iter().find(|root| root.0 == options).map(|root| root.1).unwrap_or_else(|| {
-            let root = self.add(Vec::new(), State::new(options, arena));
-            self.roots.push((options, root));
-            root
-        })
-    }
-
-    fn add(&mut self, tokens: Vec<Token>, state: State<'a>) -> usize {
-        self.nodes.push(Checkpoint { tokens, state, children: Vec::new(), tails: Vec::new() });
-        self.nodes.len() - 1
-    }
-
-    fn descend(&mut self, mut node: usize, tokens: &[Token], names: &mut Names, arena: &'a Bump) -> (usize, usize) {
-        let mut done = 0;
-        // A child is made only where none fits, so of those that fit the oldest is the longest.
-        while let Some(&child) =
-            self.nodes[node].children.iter().find(|&&child| tokens[done..].starts_with(&self.nodes[child].tokens))
-        {
-            (node, done) = (child, done + self.nodes[child].tokens.len());
-        }
-
-        let (rest, Checkpoint { state, children, tails, .. }) = (&tokens[done..], &self.nodes[node]);
-        let earlier = children.iter().map(|&child| &self.nodes[child].tokens).chain(tails);
-        let shared = earlier.map(|other| other.iter().zip(rest).take_while(|(a, b)| a == b).count()).max();
-        let step = &rest[..parser::whole_declarations(&rest[..shared.unwrap_or(0)])];
-        if step.len() >= MINIMUM_STEP.0.max(done / MINIMUM_STEP.1) {
-            self.weight += done + step.len();
-            if let Some(state) = state.after(step, names, arena) {
-                let child = self.add(step.to_vec(), state);
-                self.nodes[node].children.push(child);
-                (node, done) = (child, done + step.len());
-            }
-        }
-
-        let tails = &mut self.nodes[node].tails;
-        tails.push(tokens[done..].to_vec());
-        self.weight += tokens.len() - done;
-        if tails.len() > TAIL_LIMIT {
-            self.weight -= tails.remove(0).len();
-        }
-        (node, done)
-    }
+/// The tokens from `done` to the next place for a checkpoint. Where two shaders have parted, at `fork`, more will.
+fn next_step(tokens: &[Token], done: usize, fork: usize) -> Option<&[Token]> {
+    let rest = &tokens[done..];
+    let ends = [fork.saturating_sub(done), STRIDE.after(done).min(rest.len()), rest.len()];
+    let mut steps = ends.into_iter().map(|end| &rest[..parser::whole_declarations(&rest[..end])]);
+    steps.find(|step| step.len() >= MINIMUM_STEP.after(done))
 }

@@ -8,10 +8,8 @@ use hlslc_source::Loc;
 use hlslc_syntax::token::Token;
 
 use super::Job;
-use super::checkpoints::{Checkpoints, State};
-
-/// The trees of real shaders take about this much for each token.
-const TREE_BYTES_PER_TOKEN: usize = 64;
+use super::checkpoints::{Checkpoints, State, TREE_BYTES_PER_TOKEN};
+use super::settings::Settings;
 
 /// `root_signature` is the string that the macro of `-rootsig-define` expands to.
 pub fn translate(
@@ -20,24 +18,17 @@ pub fn translate(
     checkpoints: Option<&mut Checkpoints>,
     job: &mut Job,
 ) -> Option<Module> {
-    let (target, version) = (job.settings.target, job.settings.version);
-    let options = hlslc_sema::Options {
-        target: hlslc_sema::Target { kind: target.kind, model: target.model, native_16bit: target.native_16bit },
-        stage: None,
-        version,
-        compatibility: job.settings.compatibility,
-        payload_qualifiers: job.settings.payload_qualifiers,
-    };
-    let (saved, done) = checkpoints.map(|checkpoints| checkpoints.resume(&tokens, options, job.names)).unzip();
+    let Settings { target, version, compatibility, payload_qualifiers, .. } = job.settings;
+    let options = hlslc_sema::Options { target, version, compatibility, payload_qualifiers };
+    let (saved, done) = checkpoints.and_then(|checkpoints| checkpoints.advance(&tokens, &options, job.names)).unzip();
     tokens.drain(..done.unwrap_or(0));
     let arena = Bump::with_capacity(tokens.len() * TREE_BYTES_PER_TOKEN);
-    let State { parser, parser_warnings, mut checker } = saved.unwrap_or_else(|| State::new(options, &arena));
+    let State { parser, parser_warnings, mut checker } = saved.unwrap_or_else(|| State::new(&options, &arena));
 
     job.diagnostics.append(parser_warnings);
     let (tree, _) = hlslc_syntax::parser::parse(tokens, parser, job.names, &arena, &mut job.diagnostics);
     job.finish_phase("parse")?;
 
-    checker.set_stage(target.stage);
     checker.check(tree, job.names, &arena);
     let program = checker.finish(std::mem::take(job.names), &mut job.diagnostics);
     let module = job.finish_phase("check").map(|()| lower(&program, root_signature, job));

@@ -21,10 +21,10 @@ use hlslc_ir::Module;
 use hlslc_source::{Diagnostics, FileId, Loc, Names, SourceMap};
 use hlslc_syntax::preprocess::{Preprocessed, WarningPragma};
 
-use crate::stack::on_deep_stack;
+use crate::stack::DeepStack;
 use crate::{Diagnostic, Error, FileSystem, Includes, Options, Output, Severity, Source};
 pub use batch::Batch;
-use batch::{Caches, Tables};
+use batch::{Caches, Workspace};
 use settings::Settings;
 
 /// One compilation. A phase that gives `None` has reported an error.
@@ -103,7 +103,7 @@ pub fn compile_with_includes(
     options: &Options,
     mut includes: impl Includes,
 ) -> Result<Output, Error> {
-    run(name, source.into(), &options.args, &mut includes, &mut Tables::default(), None)
+    run(name, source.into(), &options.args, &mut includes, &mut Workspace::default(), None)
 }
 
 fn run(
@@ -111,17 +111,17 @@ fn run(
     source: Source,
     args: &Arguments,
     includes: &mut dyn Includes,
-    tables: &mut Tables,
+    workspace: &mut Workspace,
     caches: Option<&mut Caches>,
 ) -> Result<Output, Error> {
     let is_llvm = name.to_lowercase().ends_with(".ll") || args.has(Flag::ReadLlvm);
     let style = settings::style(args).map_err(Error::new)?;
-    let args = &settings::effective(args);
+    let args = &*settings::effective(args);
     let mut job = Job {
         args,
         settings: Settings::new(args, is_llvm).map_err(Error::new)?,
-        sources: &mut tables.sources,
-        names: &mut tables.names,
+        sources: &mut workspace.sources,
+        names: &mut workspace.names,
         diagnostics: Diagnostics::default(),
         warning_pragmas: Vec::new(),
         output: Output::default(),
@@ -131,8 +131,9 @@ fn run(
     };
     let main = job.sources.add_file(name.to_owned(), source.0, Loc::NONE);
     let main = main.ok_or_else(|| Error::new("the source is too large"))?;
-    let object =
-        on_deep_stack(|| if is_llvm { from_llvm(main, &mut job) } else { from_hlsl(main, includes, caches, &mut job) });
+    let object = workspace
+        .stack
+        .run(|| if is_llvm { from_llvm(main, &mut job) } else { from_hlsl(main, includes, caches, &mut job) });
 
     let mut reported = job.diagnostics.into_vec();
     warnings::apply(&mut reported, args, &job.warning_pragmas, job.sources);
@@ -183,5 +184,5 @@ pub fn disassemble(object: &[u8]) -> Result<String, Error> {
     const SPIRV_MAGIC: u32 = 0x0723_0203;
     let disassemble =
         if object.starts_with(&SPIRV_MAGIC.to_le_bytes()) { spirv::disassemble } else { dxil::disassemble };
-    on_deep_stack(|| disassemble(object)).map_err(Error::new)
+    DeepStack::default().run(|| disassemble(object)).map_err(Error::new)
 }

@@ -1,5 +1,7 @@
 //! The flags that several phases share, checked and given types. A back end reads its own flags itself.
 
+use std::borrow::Cow;
+
 use hlslc_flags::{Arguments, Flag};
 use hlslc_ir::{DenormMode, ShaderModel, Stage, Target, TargetKind};
 use hlslc_source::Style;
@@ -165,13 +167,15 @@ fn exports(list: &str) -> impl Iterator<Item = Export<'_>> {
 }
 
 /// The flags as the phases see them, and as debug information records them.
-pub fn effective(args: &Arguments) -> Arguments {
-    let mut args = args.clone();
+pub fn effective(args: &Arguments) -> Cow<'_, Arguments> {
+    let mut args = Cow::Borrowed(args);
     // The command asks for colour on a terminal, and that must not change the object.
-    args.remove(Flag::Color);
+    if args.has(Flag::Color) {
+        args.to_mut().remove(Flag::Color);
+    }
     // Before shader model 5.1 an unused resource kept its register.
     if args.value(Flag::Profile).is_some_and(|profile| profile.contains("_4_") || profile.ends_with("_5_0")) {
-        args.push(Flag::LegacyResourceReservation, &[]);
+        args.to_mut().push(Flag::LegacyResourceReservation, &[]);
     }
     args
 }

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::Checker;
 use super::suggestion::suggest;
 use crate::attributes::{Arg, ArgKind, Attribute, AttributeKind, Attributes, DEFINITIONS, Subject};
+use crate::options::Fact;
 use crate::tree::{Decorations, ExprKind, Register};
 use crate::types::Type;
 
@@ -59,7 +60,7 @@ impl<'a> Checker<'a> {
             None => self.text(written.name.symbol).into(),
         };
         let is_vulkan = written.namespace == Some(symbols::VK);
-        if is_vulkan && !self.options.target.is_spirv() {
+        if is_vulkan && !self.options.has(Fact::Spirv) {
             self.warn("ignored-attributes", loc, format!("`{name}` is ignored without `-spirv`"));
             return None;
         }
@@ -182,15 +183,10 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub fn set_stage(&mut self, stage: hlslc_ir::Stage) {
-        self.options.stage = Some(stage);
-    }
-
     fn add_register(&mut self, all: &mut Decorations<'a>, register: Register) {
-        match (register.profile, self.options.stage) {
-            (Some(_), None) => return self.error(register.loc, "this register depends on the stage"),
-            (Some(profile), Some(stage)) if !self.text(profile).starts_with(stage.profile().unwrap_or("")) => return,
-            _ => {}
+        let is_for_this_stage = |profile| self.text(profile).starts_with(self.options.stage().profile().unwrap_or(""));
+        if !register.profile.is_none_or(is_for_this_stage) {
+            return;
         }
         match (register.slot, all.register) {
             (Some(('c', row)), _) if self.block.is_none() => all.offset = Some(row.saturating_mul(16)),

@@ -12,6 +12,7 @@ use crate::builtins::methods::METHODS;
 use crate::builtins::names::RAY_DESC;
 use crate::builtins::nodes::any_records;
 use crate::builtins::{Builtin, Class, Lowering, Pattern, Special, overloads};
+use crate::options::Fact;
 use crate::scalar::Scalar;
 use crate::tree::{BuiltinCall, Expr, ExprKind, Exprs};
 use crate::types::{Object, ObjectKind, Shape, Type};
@@ -103,7 +104,7 @@ impl<'a> Checker<'a> {
             let payload = builtin.params.iter().zip(&args).find(|(param, _)| param.name == "payload");
             payload.into_iter().for_each(|(_, payload)| self.note_traced_payload(payload));
         }
-        if builtin.name.starts_with("dx::") && self.options.target.model.0 < 9 {
+        if builtin.name.starts_with("dx::") && !self.options.has(Fact::Model6_9) {
             self.warn("hlsl-availability", loc, format!("`{}` needs shader model 6.9", builtin.name));
         }
         self.side_effects += u32::from(writes);

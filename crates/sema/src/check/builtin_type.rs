@@ -6,6 +6,7 @@ use hlslc_syntax::ast::Modifiers;
 
 use super::Checker;
 use crate::builtins::names::{ObjectClass, Params};
+use crate::options::Fact;
 use crate::scalar::Scalar;
 use crate::types::{Argument, Object, ObjectKind, Qualified, Shape, Type};
 
@@ -23,7 +24,7 @@ impl Checker<'_> {
             self.error(loc, "the element of a vector or matrix must be a scalar type");
             return None;
         };
-        let most = if rank == 1 && self.options.target.model.0 >= 9 { LONG_VECTOR_LIMIT } else { 4 };
+        let most = if rank == 1 && self.options.has(Fact::Model6_9) { LONG_VECTOR_LIMIT } else { 4 };
         let size = |index| match args.get(index) {
             None => Some(4),
             Some(&Argument::Value(size)) => (1..=most).contains(&size).then_some(size),
@@ -79,7 +80,7 @@ impl Checker<'_> {
         }
         object.element.modifiers -= Modifiers::CONST;
         // As in DXC, a Direct3D buffer of bare matrices has the default order, whatever its argument says.
-        if !self.options.target.is_spirv() {
+        if object.element.modifiers.intersects(Modifiers::MATRIX_ORDER) && !self.options.has(Fact::Spirv) {
             object.element.modifiers -= Modifiers::MATRIX_ORDER;
         }
         if class.kind == ObjectKind::RayQuery {
@@ -122,7 +123,7 @@ impl Checker<'_> {
                 Type::Numeric(_, Shape::Matrix(..)) | Type::Array(_) | Type::Record(_) | Type::Object(_) | Type::String,
             ) => Some("a texel is a scalar or a vector"),
             (Params::Texel, Type::Numeric(scalar, shape))
-                if shape.count() > 4 || scalar.size(self.options.target.native_16bit) * shape.count() > 16 =>
+                if shape.count() > 4 || self.scalar_size(scalar) * shape.count() > 16 =>
             {
                 Some("a texel is at most four 32-bit values")
             }
@@ -130,9 +131,7 @@ impl Checker<'_> {
             (Params::Record, _) if contents.total() == 0 && !is_buffer => Some("a record cannot be empty"),
             (Params::Record | Params::Patch, _) if contents.has_long_vector => Some(LONG_VECTOR),
             _ if contents.has_long_vector && object.kind.stream_primitive().is_some() => Some(LONG_VECTOR),
-            _ if contents.objects > 0 && !(is_buffer && self.options.target.is_spirv()) => {
-                Some("it contains an object")
-            }
+            _ if contents.objects > 0 && !(is_buffer && self.options.has(Fact::Spirv)) => Some("it contains an object"),
             _ => None,
         }
     }

@@ -5,6 +5,7 @@ use hlslc_source::{Diagnostic, Loc};
 use hlslc_syntax::Version;
 
 use super::{Checker, failed};
+use crate::options::Fact;
 use crate::scalar::Scalar;
 use crate::tree::{Expr, ExprKind};
 use crate::types::{ObjectKind, RecordId, Type};
@@ -83,7 +84,7 @@ impl<'a> Checker<'a> {
             (Type::Numeric(_, from), Type::Numeric(_, to)) => from.converts_to(to),
             (Type::Void | Type::String | Type::Object(_), _) | (_, Type::String | Type::Object(_)) => false,
             _ if self.is_unbounded(to) => false,
-            (Type::Numeric(_, shape), _) if shape.count() == 1 => target.objects == 0 || self.options.target.is_spirv(),
+            (Type::Numeric(_, shape), _) if shape.count() == 1 => target.objects == 0 || self.options.has(Fact::Spirv),
             _ => {
                 source.total() >= target.total()
                     && self.leaves_agree(from, to, |a, b| a == b || a.scalar().and(b.scalar()).is_some())

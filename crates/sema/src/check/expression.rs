@@ -7,6 +7,7 @@ use hlslc_syntax::ast::{self, FloatSuffix, Name, Segment, TemplateArg};
 use super::scope::Entity;
 use super::{Checker, failed};
 use crate::constant::Number;
+use crate::options::Fact;
 use crate::scalar::Scalar;
 use crate::tree::{Expr, ExprKind};
 use crate::types::{Object, ObjectKind, Shape, Type};
@@ -33,7 +34,7 @@ impl<'a> Checker<'a> {
                         "a float's width as its suffix is an extension of HLSL 202x",
                     );
                 }
-                if suffix == FloatSuffix::Sized(16) && !self.options.target.native_16bit {
+                if suffix == FloatSuffix::Sized(16) && !self.options.has(Fact::Native16Bit) {
                     return self.fail(loc, "`f16` needs `-enable-16bit-types`");
                 }
                 let scalar = self.float_literal_type(suffix);
@@ -96,7 +97,7 @@ impl<'a> Checker<'a> {
     fn float_literal_type(&self, suffix: FloatSuffix) -> Scalar {
         match suffix {
             FloatSuffix::None if self.options.version < Version::V202x => Scalar::LiteralFloat,
-            FloatSuffix::Half | FloatSuffix::Sized(16) if self.options.target.native_16bit => Scalar::Float16,
+            FloatSuffix::Half | FloatSuffix::Sized(16) if self.options.has(Fact::Native16Bit) => Scalar::Float16,
             FloatSuffix::Double | FloatSuffix::Sized(64) => Scalar::Double,
             _ => Scalar::Float,
         }
@@ -180,7 +181,7 @@ impl<'a> Checker<'a> {
     fn size_and_alignment(&self, ty: Type) -> (u32, u32) {
         match self.program.underlying(ty) {
             Type::Numeric(scalar, shape) => {
-                let size = scalar.size(self.options.target.native_16bit);
+                let size = self.scalar_size(scalar);
                 (size * Shape::count(shape), size)
             }
             _ if self.program.contents(ty).numbers == 0 => (0, 1),

@@ -9,6 +9,7 @@ use super::template::{Argument, Arguments};
 use crate::attributes::Subject;
 use crate::builtins::names::VulkanTemplate;
 use crate::inline_spirv::{InlineType, Pointee};
+use crate::options::Fact;
 use crate::scalar::Scalar;
 use crate::tree::{Enum, Expr, ExprKind};
 use crate::types::{Object, ObjectKind, Qualified, Type};
@@ -130,7 +131,7 @@ impl<'a> Checker<'a> {
 
     /// Only inline SPIR-V has attributes for the name of a type.
     pub(super) fn alias_attributes(&mut self, ty: Type, written: &'a [ast::Attribute<'a>]) {
-        if self.options.target.is_spirv() && !written.is_empty() {
+        if !written.is_empty() && self.options.has(Fact::Spirv) {
             let attributes = self.attributes(written, Subject::Variable);
             self.program.inline_spirv.aliases.push((ty, attributes));
         }

@@ -43,8 +43,8 @@ use self::record::RecordState;
 use self::scope::{Entity, ScopeId, ScopeKind, Scopes};
 use self::statement::Body;
 use self::template::Templates;
-use crate::Options;
 use crate::builtins::Builtin;
+use crate::options::{Options, WatchedOptions};
 use crate::tree::{Expr, ExprKind, FunctionId, Program};
 use crate::types::{Array, ArrayId, EnumId, Object, ObjectId, RecordId, Type};
 
@@ -52,7 +52,7 @@ use crate::types::{Array, ArrayId, EnumId, Object, ObjectId, RecordId, Type};
 #[derive(Clone)]
 pub struct Checker<'a> {
     program: Program<'a>,
-    options: Options,
+    options: WatchedOptions,
     arena: &'a Bump,
     diagnostics: Diagnostics,
     scopes: Scopes<'a>,
@@ -76,10 +76,10 @@ pub struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
-    pub fn new(options: Options, arena: &'a Bump) -> Self {
+    pub fn new(options: &Options, arena: &'a Bump) -> Self {
         Checker {
             program: Program::default(),
-            options,
+            options: WatchedOptions::new(options),
             arena,
             diagnostics: Diagnostics::default(),
             scopes: Scopes::new(),
@@ -104,6 +104,16 @@ impl<'a> Checker<'a> {
         std::mem::swap(&mut self.program.names, names);
         self.declarations(declarations);
         std::mem::swap(&mut self.program.names, names);
+    }
+
+    /// Whether the check so far would have been the same under `options`.
+    pub fn holds_under(&self, options: &Options) -> bool {
+        self.options.agree_with(options)
+    }
+
+    /// Goes on under other options, which it [holds under](Self::holds_under).
+    pub fn set_options(&mut self, options: &Options) {
+        self.options.change_to(options);
     }
 
     pub fn has_errors(&self) -> bool {

@@ -4,6 +4,7 @@ use hlslc_source::Loc;
 
 use super::Checker;
 use crate::attributes::AttributeKind;
+use crate::options::Fact;
 use crate::tree::{Expr, ExprKind, Field, FunctionId, Name, Program};
 use crate::types::{RecordId, Type};
 
@@ -41,7 +42,7 @@ impl Program<'_> {
 impl<'a> Checker<'a> {
     pub(super) fn check_payload_members(&mut self, record: RecordId) {
         let is_payload = self.program.is_ray_payload(Type::Record(record));
-        let needs_qualifiers = is_payload && self.options.payload_qualifiers;
+        let needs_qualifiers = is_payload && self.options.has(Fact::PayloadQualifiers);
         for index in 0..self.program.records[record].fields.len() {
             let field = self.program.records[record].fields[index];
             let is_qualified = !field.decorations.payload_access.is_empty();
@@ -91,7 +92,7 @@ impl<'a> Checker<'a> {
     pub(super) fn check_shader_payloads(&mut self, id: FunctionId) {
         let (function, mut payloads) = (self.program.functions[id], std::mem::take(&mut self.traced_payloads));
         let shader = function.decorations.attributes.get(AttributeKind::Shader);
-        let Some(shader) = shader.filter(|_| self.options.payload_qualifiers) else { return };
+        let Some(shader) = shader.filter(|_| self.options.has(Fact::PayloadQualifiers)) else { return };
         payloads.extend(function.params.first().filter(|_| STAGES[1..].contains(&shader.text())));
         hlslc_ir::sort_by_key(&mut payloads, |&id| id);
         payloads.dedup();

@@ -4,6 +4,7 @@ use hlslc_source::Diagnostic;
 use hlslc_syntax::ast::Modifiers;
 
 use super::Checker;
+use crate::options::Fact;
 use crate::tree::{Expr, ExprKind, Storage, VariableId};
 use crate::types::Type;
 
@@ -42,7 +43,7 @@ impl<'a> Checker<'a> {
                 let variable = &mut self.program.variables[id];
                 match variable.storage {
                     _ if variable.ty.has(Modifiers::CONST) => return Err(Obstacle::Const(id)),
-                    Storage::Uniform if !self.options.compatibility => return Err(Obstacle::Uniform(id)),
+                    Storage::Uniform if !self.options.has(Fact::Compatibility) => return Err(Obstacle::Uniform(id)),
                     _ => variable.is_written = true,
                 }
                 Ok(())

@@ -9,6 +9,7 @@ use super::scope::{Entity, ScopeId, ScopeKind, Scopes};
 use super::template::Argument;
 use crate::builtins::functions::FUNCTIONS;
 use crate::builtins::{Builtin, names, overloads};
+use crate::options::Fact;
 use crate::scalar::Scalar;
 use crate::tree::{Decorations, Field};
 use crate::types::{Object, ObjectKind, Type};
@@ -19,15 +20,15 @@ impl<'a> Checker<'a> {
         let entity = match self.scopes.table[scope].path {
             _ if scope == Scopes::GLOBAL => self.global_name(symbol)?,
             [symbols::VK]
-                if self.options.target.is_spirv()
+                if self.options.has(Fact::Spirv)
                     && let Some(template) = names::VulkanTemplate::named(self.text(symbol)) =>
             {
                 Entity::Vulkan(template)
             }
-            [symbols::VK] if self.options.target.is_spirv() => {
+            [symbols::VK] if self.options.has(Fact::Spirv) => {
                 self.table_entry(&format!("vk::{}", self.text(symbol)))?
             }
-            [symbols::DX, ..] if self.options.target.is_spirv() => return None,
+            [symbols::DX, ..] if self.options.has(Fact::Spirv) => return None,
             [symbols::DX] => {
                 // The rows of its intrinsics look this type up.
                 self.object_type(Object::hit());
@@ -71,8 +72,8 @@ impl<'a> Checker<'a> {
             "matrix" => Entity::Matrix,
             "ResourceDescriptorHeap" => Entity::Heap { of_samplers: false },
             "SamplerDescriptorHeap" => Entity::Heap { of_samplers: true },
-            "vk" if !self.options.target.is_spirv() => return None,
-            "SubpassInput" | "SubpassInputMS" if self.options.target.is_spirv() => {
+            "vk" if !self.options.has(Fact::Spirv) => return None,
+            "SubpassInput" | "SubpassInputMS" if self.options.has(Fact::Spirv) => {
                 self.table_entry(&format!("vk::{name}"))?
             }
             "vk" | "dx" | "std" => Entity::Namespace(
@@ -103,11 +104,17 @@ impl<'a> Checker<'a> {
 
     /// With 16-bit types, `half` is one of them. Without, they do not exist.
     pub(super) fn available_scalar(&self, scalar: Scalar) -> Option<Scalar> {
-        Some(match (scalar, self.options.target.native_16bit) {
-            (Scalar::Half, true) => Scalar::Float16,
-            (Scalar::Float16 | Scalar::Int16 | Scalar::UInt16, false) => return None,
+        let is_native = || self.options.has(Fact::Native16Bit);
+        Some(match scalar {
+            Scalar::Half if is_native() => Scalar::Float16,
+            Scalar::Float16 | Scalar::Int16 | Scalar::UInt16 if !is_native() => return None,
             _ => scalar,
         })
+    }
+
+    /// Bytes in a buffer.
+    pub(super) fn scalar_size(&self, scalar: Scalar) -> u32 {
+        scalar.size(scalar.is_min_precision() && self.options.has(Fact::Native16Bit))
     }
 
     fn predefined_record(&mut self, symbol: Symbol, fields: &[(&str, Type)]) -> Type {

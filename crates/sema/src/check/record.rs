@@ -224,9 +224,7 @@ impl<'a> Checker<'a> {
     fn place_bits(&mut self, field: &mut Field, width: i64, previous: Option<Field>) {
         let loc = field.name.loc;
         let size = |ty| match self.program.underlying(ty) {
-            Type::Numeric(scalar, Shape::Scalar) if !scalar.is_float() => {
-                Some(8 * scalar.size(self.options.target.native_16bit) as u8)
-            }
+            Type::Numeric(scalar, Shape::Scalar) if !scalar.is_float() => Some(8 * self.scalar_size(scalar) as u8),
             _ => None,
         };
         let (capacity, previous_capacity) = (size(field.ty.ty), previous.and_then(|previous| size(previous.ty.ty)));

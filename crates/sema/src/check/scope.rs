@@ -12,6 +12,7 @@ use super::Checker;
 use super::template::TemplateId;
 use crate::builtins::Builtin;
 use crate::builtins::names::ObjectClass;
+use crate::options::Fact;
 use crate::tree::{FunctionId, VariableId};
 use crate::types::{Qualified, RecordId, Type};
 
@@ -280,7 +281,7 @@ impl<'a> Checker<'a> {
         if name.symbol == symbols::EMPTY {
             return;
         }
-        let names_heap = || self.text(name.symbol).ends_with("DescriptorHeap") && self.options.target.model.0 >= 6;
+        let names_heap = || self.text(name.symbol).ends_with("DescriptorHeap") && self.options.has(Fact::Model6_6);
         if self.scopes.current == Scopes::GLOBAL && !self.scopes.is_local() && names_heap() {
             self.predefined(Scopes::GLOBAL, name.symbol);
         }

@@ -7,6 +7,7 @@ use hlslc_syntax::ast::{self, Modifiers, TypeKind};
 use super::Checker;
 use super::scope::{Entity, ScopeKind};
 use crate::attributes::{AttributeKind, Attributes, Subject};
+use crate::options::Fact;
 use crate::tree::{Block, Expr, Register, Stmt, Storage, Uniform, Variable, VariableId};
 use crate::types::{Object, ObjectKind, Qualified, Type};
 
@@ -192,8 +193,8 @@ impl<'a> Checker<'a> {
         let wanted = class.register_letter();
         if let Some(Register { slot: Some((letter, _)), loc, .. }) = register
             && letter != wanted
-            && !self.options.target.is_spirv()
             && (class, letter) != (ResourceClass::Sampler, 't')
+            && !self.options.has(Fact::Spirv)
         {
             self.error(loc, format!("this resource needs a `{wanted}` register, not a `{letter}` register"));
         }

@@ -16,7 +16,7 @@ const VARIANT_LIMIT: usize = 8;
 #[derive(Default)]
 pub struct Recordings {
     /// By where the text starts. The latest in use is first.
-    texts: FxHashMap<Loc, Vec<Text>>,
+    texts: FxHashMap<Loc, Vec<Passage>>,
     tokens: usize,
 }
 
@@ -26,7 +26,8 @@ impl Recordings {
     }
 }
 
-struct Text {
+/// The text between two directives, as it came out once.
+struct Passage {
     /// Each name that it looks up, and where that macro is defined.
     macros: Vec<(Symbol, Option<Loc>)>,
     tokens: Vec<Token>,
@@ -78,7 +79,7 @@ impl Preprocessor<'_> {
         let macros = names.into_iter().map(|name| (name, self.macros.place_of(name))).collect();
         let variants = recordings.texts.entry(start).or_default();
         recordings.tokens += tokens.len();
-        variants.insert(0, Text { macros, tokens, work, end });
+        variants.insert(0, Passage { macros, tokens, work, end });
         if variants.len() > VARIANT_LIMIT {
             recordings.tokens -= variants.pop().map_or(0, |oldest| oldest.tokens.len());
         }

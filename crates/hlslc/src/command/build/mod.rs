@@ -7,7 +7,6 @@ use std::cell::Cell;
 use std::io::{IsTerminal, Write};
 use std::num::NonZeroUsize;
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use hlslc::{Batch, FileSystem};
@@ -37,12 +36,14 @@ thread_local! {
 pub fn run(words: &[String]) -> Outcome {
     let (mut out, mut threads, mut force) = (None, std::thread::available_parallelism().ok(), false);
     let mut flags = Vec::new();
+    let thread_count = |text: &str| text.parse().map(Some).or(Err("error: `--jobs` needs a number above 0"));
     let mut words = words.iter();
     while let Some(word) = words.next() {
         let mut value = || words.next().ok_or(format!("error: `{word}` needs a value"));
         match word.as_str() {
             "--out" => out = Some(Path::new(value()?)),
-            "--jobs" | "-j" => threads = Some(value()?.parse().or(Err("error: `--jobs` needs a number above 0"))?),
+            "--jobs" | "-j" => threads = thread_count(value()?)?,
+            _ if let Some(count) = word.strip_prefix("-j") => threads = thread_count(count)?,
             "--force" => force = true,
             "--help" | "-h" => return files::write("-", USAGE.as_bytes()).and(Ok(SUCCESS)),
             _ => flags.push(word.clone()),
@@ -69,12 +70,17 @@ pub fn run(words: &[String]) -> Outcome {
 
 /// Gives the jobs that succeeded.
 fn execute_all(jobs: &[Job], threads: usize) -> Vec<(&Job, Done)> {
-    let (file_system, next) = (FileSystem::default(), AtomicUsize::new(0));
+    let (file_system, waiting) = (FileSystem::default(), Mutex::new(jobs));
+    // Neighbours share most, so a thread takes many at once. Runs get shorter, so that the threads end together.
+    let take_run = || {
+        let waiting = &mut *waiting.lock().unwrap_or_else(PoisonError::into_inner);
+        waiting.split_off(..waiting.len().div_ceil(2 * threads)).filter(|run| !run.is_empty())
+    };
     let shared =
         Mutex::new((Progress { done: 0, total: jobs.len(), is_shown: std::io::stderr().is_terminal() }, Vec::new()));
     let work = || {
         let mut batch = Batch::default();
-        while let Some(job) = jobs.get(next.fetch_add(1, Ordering::Relaxed)) {
+        for job in std::iter::from_fn(take_run).flatten() {
             CURRENT_JOB.set(job.origin.clone());
             let result = execute(job, &file_system, &mut batch);
             let (progress, succeeded) = &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
