@@ -74,3 +74,51 @@ fn results_do_not_depend_on_earlier_jobs() {
     }
     assert!((100..240).contains(&compiled), "{compiled}");
 }
+
+/// Each is checked differently under one of the options below, though its tokens are the same.
+const DEPENDENT: &[&str] = &[
+    "[[vk::binding(7)]] Texture2D image; float probe() { return image[uint2(0, 0)].x; }",
+    "Texture2D image : register(u0); float probe() { return image[uint2(0, 0)].x; }",
+    "StructuredBuffer<row_major float2x3> rows; float probe() { return rows[0][1].x; }",
+    "float probe() { return vk::RawBufferLoad<float>(0); }",
+    "half gain; float probe() { return gain * 2.5h; }",
+    "float probe() { return sizeof(min16float); }",
+    "float probe() { vector<float, 5> v = 1; return v[4]; }",
+    "static float ResourceDescriptorHeap = 2; float probe() { return ResourceDescriptorHeap; }",
+    "float gain; float probe() { gain = 3; return gain; }",
+    "cbuffer Staged : register(ps, b3) : register(vs, b5) { float gain; }; float probe() { return gain; }",
+    "struct [raypayload] Payload { float x; }; float probe() { return 1; }",
+];
+
+#[test]
+fn a_check_is_shared_only_between_options_that_agree_on_it() {
+    let targets = [
+        "-Tps_6_2",
+        "-Tps_6_2 -spirv",
+        "-Tvs_6_2",
+        "-Tps_6_2 -enable-16bit-types",
+        "-Tps_6_6",
+        "-Tps_6_7",
+        "-Tps_6_9",
+        "-Tps_6_2 -HV 2016",
+        "-Tps_6_2 -HV 2016 -Gec",
+    ];
+    let ending = "float4 pixel() : SV_Target { return probe(); } float4 vertex() : SV_Position { return probe(); }";
+    for dependent in DEPENDENT {
+        let shader = [&filler("before", 2), *dependent, &filler("after", 2), ending].join("\n");
+        let no_files = |_: &str| io::Result::Err(io::ErrorKind::NotFound.into());
+        for first in targets {
+            let mut batch = Batch::default();
+            for flags in [first].into_iter().chain(targets) {
+                let entry = if flags.contains("vs_") { "vertex" } else { "pixel" };
+                let options = Options::from_args(flags.split(' ')).unwrap().entry(entry);
+                let alone = summary(hlslc::compile("a.hlsl", &shader, &options));
+                assert_eq!(
+                    summary(batch.compile("a.hlsl", &shader, &options, no_files)),
+                    alone,
+                    "{flags}: {dependent}"
+                );
+            }
+        }
+    }
+}

@@ -3,6 +3,7 @@
 //! The front end's state is saved at places along a shader's tokens, and a later shader with the same tokens up to such a
 //! place goes on from a copy. The checkpoints form a tree, since each continues an earlier one.
 
+use std::cell::Cell;
 use std::ops::BitOr;
 use std::rc::Rc;
 
@@ -13,10 +14,13 @@ use hlslc_syntax::parser;
 use hlslc_syntax::token::Token;
 
 /// The trees of real shaders take about this much for each token.
-pub const TREE_BYTES_PER_TOKEN: usize = 64;
+pub const TREE_BYTES_PER_TOKEN: usize = 60;
 /// The same for a [`State`], which has tables of all that came before.
 const STATE_BYTES_PER_TOKEN: usize = 16;
-/// Past this, the checkpoints that have gone unused for longest are dropped.
+/// For how many more shaders each use keeps a checkpoint. Touching new memory is slow too, so what is seldom used must
+/// soon make way.
+const LIFE_PER_USE: u32 = 6;
+/// Past this, every checkpoint's life is halved.
 const BYTE_LIMIT: usize = 48 << 20;
 
 /// A number of tokens that grows with those before, since a checkpoint costs a copy of all that they declare.
@@ -34,7 +38,7 @@ impl Distance {
 /// No two checkpoints are closer.
 const MINIMUM_STEP: Distance = Distance { least: 128, divisor: 32 };
 /// Between checkpoints in tokens that no earlier shader had.
-const STRIDE: Distance = Distance { least: 4096, divisor: 4 };
+const STRIDE: Distance = Distance { least: 4096, divisor: 2 };
 
 /// The front end between two declarations.
 #[derive(Clone)]
@@ -69,6 +73,8 @@ struct Step {
     start: usize,
     tokens: Vec<Token>,
     arena: Bump,
+    /// Counts down with each shader.
+    life: Cell<u32>,
 }
 
 self_cell::self_cell!(
@@ -83,7 +89,8 @@ impl Checkpoint {
     /// `None` if `tokens` have an error.
     fn after(parent: Option<&Rc<Self>>, tokens: &[Token], options: &Options, names: &mut Names) -> Option<Rc<Self>> {
         let (start, arena) = (end_of(parent), Bump::with_capacity(tokens.len() * TREE_BYTES_PER_TOKEN));
-        let step = Step { parent: parent.cloned(), start, tokens: tokens.to_vec(), arena };
+        let step =
+            Step { parent: parent.cloned(), start, tokens: tokens.to_vec(), arena, life: Cell::new(LIFE_PER_USE - 1) };
         let checkpoint = Checkpoint::try_new(step, |Step { parent, arena, .. }| {
             let state = parent.as_ref().map_or_else(|| State::new(options, arena), |parent| parent.state(options));
             state.after(tokens, names, arena).ok_or(())
@@ -110,7 +117,7 @@ fn end_of(checkpoint: Option<&Rc<Checkpoint>>) -> usize {
 
 fn common_length(a: &[Token], b: &[Token]) -> usize {
     const BLOCK: usize = 16;
-    // The parser ignores flags. Without a branch for each token this is three times as fast.
+    // The parser ignores flags. A block of tokens takes one branch.
     let bits = |token: &Token| u64::from(token.loc.0) << 32 | u64::from(token.symbol.0);
     let difference = |(a, b): (&Token, &Token)| (bits(a) ^ bits(b)) | (a.kind as u64 ^ b.kind as u64);
     let blocks = a.as_chunks::<BLOCK>().0.iter().zip(b.as_chunks::<BLOCK>().0);
@@ -118,27 +125,33 @@ fn common_length(a: &[Token], b: &[Token]) -> usize {
     start + a[start..].iter().zip(&b[start..]).take_while(|&pair| difference(pair) == 0).count()
 }
 
-/// The latest in use come first, and each after its parent.
 #[derive(Default)]
-pub struct Checkpoints(Vec<Rc<Checkpoint>>);
+pub struct Checkpoints {
+    /// Each comes after its parent.
+    all: Vec<Rc<Checkpoint>>,
+    /// The one that the current shader goes on from.
+    last: Option<Rc<Checkpoint>>,
+}
 
 impl Checkpoints {
     /// Goes as far through `tokens` as it can without an error. Gives the state there, and how many it has taken.
     pub fn advance(&mut self, tokens: &[Token], options: &Options, names: &mut Names) -> Option<(State<'_>, usize)> {
-        let (mut last, fork) = self.search(tokens, options);
-        while let Some(step) = next_step(tokens, end_of(last.as_ref()), fork)
-            && let Some(next) = Checkpoint::after(last.as_ref(), step, options, names)
+        let fork;
+        (self.last, fork) = self.search(tokens, options);
+        self.age();
+        while let Some(step) = next_step(tokens, end_of(self.last.as_ref()), fork)
+            && let Some(next) = Checkpoint::after(self.last.as_ref(), step, options, names)
         {
-            last = Some(next);
+            self.all.push(next.clone());
+            self.last = Some(next);
         }
-        let last = self.keep(last?);
-        Some((last.state(options), end_of(Some(last))))
+        Some((self.last.as_ref()?.state(options), end_of(self.last.as_ref())))
     }
 
     /// The furthest checkpoint on the way through `tokens`, and where they part from those of all earlier shaders.
     fn search(&self, tokens: &[Token], options: &Options) -> (Option<Rc<Checkpoint>>, usize) {
         let (mut passed, mut fork) = (Vec::new(), 0);
-        for checkpoint in &self.0 {
+        for checkpoint in &self.all {
             let Step { parent, start, tokens: own, .. } = checkpoint.borrow_owner();
             if parent.as_ref().is_none_or(|parent| passed.iter().any(|&other| Rc::ptr_eq(other, parent)))
                 && checkpoint.borrow_dependent().checker.holds_under(options)
@@ -151,18 +164,17 @@ impl Checkpoints {
         (passed.into_iter().max_by_key(|&checkpoint| end_of(Some(checkpoint))).cloned(), fork)
     }
 
-    /// Puts the way to `last` first, and drops what no longer fits.
-    fn keep(&mut self, last: Rc<Checkpoint>) -> &Rc<Checkpoint> {
-        let mut way: Vec<_> = std::iter::successors(Some(last), |next| next.borrow_owner().parent.clone()).collect();
-        way.reverse();
-        let (length, mut bytes) = (way.len(), 0);
-        self.0.retain(|checkpoint| {
-            let is_on_way = way.iter().any(|other| Rc::ptr_eq(other, checkpoint));
-            bytes += checkpoint.bytes();
-            !is_on_way && bytes <= BYTE_LIMIT
+    /// Prolongs the way to [`Self::last`], and drops what has had its time.
+    fn age(&mut self) {
+        for checkpoint in std::iter::successors(self.last.as_ref(), |next| next.borrow_owner().parent.as_ref()) {
+            checkpoint.borrow_owner().life.update(|life| life.saturating_add(LIFE_PER_USE));
+        }
+        let is_full = self.all.iter().map(|checkpoint| checkpoint.bytes()).sum::<usize>() > BYTE_LIMIT;
+        self.all.retain(|checkpoint| {
+            let life = &checkpoint.borrow_owner().life;
+            life.update(|life| if is_full { life / 2 } else { life.saturating_sub(1) });
+            life.get() > 0
         });
-        self.0.splice(..0, way);
-        &self.0[length - 1]
     }
 }
 

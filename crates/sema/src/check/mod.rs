@@ -103,6 +103,7 @@ impl<'a> Checker<'a> {
         self.scopes.make_room(names.count());
         std::mem::swap(&mut self.program.names, names);
         self.declarations(declarations);
+        self.scopes.release_room();
         std::mem::swap(&mut self.program.names, names);
     }
 
@@ -122,6 +123,7 @@ impl<'a> Checker<'a> {
 
     /// Checks what had to wait for the last declaration, and hands over all that was reported.
     pub fn finish(mut self, names: Names, diagnostics: &mut Diagnostics) -> Program<'a> {
+        self.scopes.make_room(names.count());
         self.program.names = names;
         self.check_needed_bodies();
         diagnostics.append(self.diagnostics);

@@ -127,6 +127,11 @@ impl<'a> Scopes<'a> {
         self.innermost.resize(symbol_count, 0);
     }
 
+    /// Between declarations. A clone then has less to copy.
+    pub fn release_room(&mut self) {
+        self.innermost = Vec::new();
+    }
+
     pub fn is_local(&self) -> bool {
         self.block.is_some()
     }
