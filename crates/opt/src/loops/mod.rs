@@ -1,5 +1,6 @@
 //! Passes on loops.
 
+mod bounds;
 mod escapes;
 mod exits;
 mod trip_count;

@@ -4,9 +4,12 @@ use std::cmp::Ordering;
 
 use cranelift_entity::EntityRef;
 use hlslc_ir::fold::evaluate;
-use hlslc_ir::{Args, BinaryOp, Block, Context, Dominators, Function, LoopId, Loops, Op, Predicate, Type, Value};
+use hlslc_ir::{
+    Args, BinaryOp, Block, Context, Dominators, Function, LoopId, Loops, Op, Predicate, Terminator, Type, Value,
+};
 use smallvec::SmallVec;
 
+use super::bounds::upper_bound;
 use super::exits::real_exit;
 use crate::copy::taken_successor;
 
@@ -19,6 +22,8 @@ pub(super) struct TripCount {
     pub passes: u32,
     /// A test that compares two offsets from one unknown base, so that folding will not see its outcome.
     pub relative_test: Option<Block>,
+    /// A test that may end the loop sooner, and by now must, since its unknown operand can be no greater.
+    pub bounded_test: Option<Block>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,6 +55,7 @@ pub(super) struct Simulator<'a> {
     /// The comparison of two offsets that decides the current block's branch.
     compared_offsets: Option<Comparison>,
     compares_offsets: bool,
+    uses_bounds: bool,
 }
 
 impl<'a> Simulator<'a> {
@@ -60,7 +66,7 @@ impl<'a> Simulator<'a> {
         }
         let (needed_by, known) = (vec![None; func.insts.len()], vec![Known::Nothing; func.insts.len()]);
         let visits = vec![(0, None); func.blocks.len()];
-        let (pass, compared_offsets, compares_offsets) = Default::default();
+        let (pass, compared_offsets, compares_offsets, uses_bounds) = Default::default();
         Simulator {
             func,
             dominators,
@@ -72,6 +78,7 @@ impl<'a> Simulator<'a> {
             pass,
             compared_offsets,
             compares_offsets,
+            uses_bounds,
         }
     }
 
@@ -96,6 +103,14 @@ impl<'a> Simulator<'a> {
         }
         self.compares_offsets = false;
         Some(self.simulate(cx, id, limit)?.0)
+    }
+
+    /// For a loop that has no exact count: the most passes that it can make, as in `i < (fast ? 4 : 8)`.
+    pub fn greatest_trip_count(&mut self, cx: &mut Context, id: LoopId) -> Option<TripCount> {
+        (self.compares_offsets, self.uses_bounds) = (false, true);
+        let count = self.simulate(cx, id, MAX_GUESSED_PASSES);
+        self.uses_bounds = false;
+        Some(count?.0)
     }
 
     /// Also gives the comparison of offsets that ended the loop, if one did.
@@ -130,12 +145,23 @@ impl<'a> Simulator<'a> {
                 }
                 let taken = self.taken_successor(cx, id, block);
                 let is_exiting = || func[block].terminator.successors().iter().any(|&to| !self.loops.contains(id, to));
-                if self.compared_offsets.is_some() && taken.is_some() {
-                    let is_exit_test = self.loops.innermost(block) == Some(id)
+                let is_exit_test = || {
+                    self.loops.innermost(block) == Some(id)
                         && self.dominators.dominates(block, this.latches[0])
                         && func[block].terminator.successors().len() == 2
-                        && is_exiting();
-                    if !is_exit_test || *relative_test.get_or_insert(block) != block {
+                        && is_exiting()
+                };
+                if self.uses_bounds
+                    && is_exit_test()
+                    && let Some(successors) = self.successors_within_bounds(cx, block)
+                {
+                    if successors.iter().all(|&to| !self.loops.contains(id, to)) {
+                        return Some((TripCount { passes, relative_test, bounded_test: Some(block) }, None));
+                    }
+                    knows_comparison = true;
+                }
+                if self.compared_offsets.is_some() && taken.is_some() {
+                    if !is_exit_test() || *relative_test.get_or_insert(block) != block {
                         self.visits[block.index()] = (self.pass, None);
                         continue;
                     }
@@ -148,7 +174,7 @@ impl<'a> Simulator<'a> {
                 self.visits[block.index()] = (self.pass, taken);
             }
             if !self.is_taken(this.latches[0], this.header) {
-                return Some((TripCount { passes, relative_test }, ending));
+                return Some((TripCount { passes, relative_test, bounded_test: None }, ending));
             }
             if !knows_exit && (!knows_comparison || passes > MAX_GUESSED_PASSES) {
                 return None;
@@ -196,6 +222,23 @@ impl<'a> Simulator<'a> {
             Known::Constant(value) => taken_successor(cx, terminator, value),
             _ => exit_after_unrolling(self.func, self.loops, id, block),
         }
+    }
+
+    /// Where a block that orders a known number and an unknown one leads, for the least and the greatest that can be.
+    fn successors_within_bounds(&self, cx: &Context, block: Block) -> Option<[Block; 2]> {
+        let Terminator::Branch(condition, targets) = self.func[block].terminator else { return None };
+        let inst = self.func.inst(condition)?;
+        let (Op::Compare(predicate), &[a, b]) = (inst.op, &inst.args[..]) else { return None };
+        let (predicate, known, unknown) = match (self.value(cx, a), self.value(cx, b)) {
+            (Known::Constant(known), _) => (predicate, known, b),
+            (_, Known::Constant(known)) => (predicate.swapped(), known, a),
+            _ => return None,
+        };
+        // Below the sign bit, signed and unsigned order agree.
+        let known = cx.as_bits(known).filter(|&known| known <= i32::MAX as u64)?;
+        let greatest = upper_bound(cx, self.func, unknown).filter(|&greatest| greatest <= i32::MAX as u64)?;
+        let target = |bound: u64| targets[usize::from(!predicate.holds_for(Some(known.cmp(&bound))))];
+        (!matches!(predicate, Predicate::Eq | Predicate::Ne)).then(|| [0, greatest].map(target))
     }
 
     fn run(&mut self, cx: &mut Context, block: Block, value: Value) -> Known {

@@ -158,6 +158,9 @@ impl Planner<'_> {
         match self.simulator.trip_count(cx, id, limit, limit >= MAX_UNMARKED_ITERATIONS) {
             Some(count) => Some(self.plan_counted(id, count)),
             None if self.simulator.total_passes() - before >= MAX_ITERATIONS => self.refuse(cx, id, MAX_ITERATIONS),
+            None if limit > MAX_ITERATIONS && !cx.target.is_spirv() => {
+                self.simulator.greatest_trip_count(cx, id).map(|count| self.plan_counted(id, count))
+            }
             None => None,
         }
     }
@@ -207,7 +210,8 @@ impl Planner<'_> {
     }
 
     fn plan_counted(&self, id: LoopId, count: TripCount) -> Plan {
-        Plan { id, passes: count.passes, test: count.relative_test.and_then(|block| self.test(id, block)) }
+        let bounded = count.bounded_test.and_then(|block| Some(Test { stay: None, ..self.test(id, block)? }));
+        Plan { id, passes: count.passes, test: bounded.or_else(|| self.test(id, count.relative_test?)) }
     }
 
     /// The loop ends after `cap` iterations, at the test of a `do` loop's end or else at its first.
