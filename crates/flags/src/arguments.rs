@@ -123,6 +123,8 @@ impl Arguments {
 /// The row with the longest spelling that fits, that spelling, and the text after it.
 fn find(body: &str) -> Option<(&'static Row, &'static str, &str)> {
     let fits = |(row, name): (&'static Row, &'static str)| {
+        // Many names start alike, and few end alike.
+        (body.as_bytes().get(name.len() - 1) == name.as_bytes().last()).then_some(())?;
         let rest = body.strip_prefix(name)?;
         let fits = match row.form {
             Form::Switch => rest.trim().is_empty(),
