@@ -8,7 +8,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::{Cell, RefCell};
 use std::ptr::null_mut;
 
-use crate::pages::{LARGEST, PAGE, Pages};
+use crate::pages::{LARGEST, PAGE, Pages, prefer_huge_pages};
 
 const ALIGNMENT: usize = 16;
 const LARGEST_SMALL: usize = 16 << 10;
@@ -125,7 +125,7 @@ unsafe impl GlobalAlloc for Heap {
             Origin::Class(class, bytes) => LOCAL.with(|local| local.pop(class).unwrap_or_else(|| local.carve(bytes))),
             Origin::Pages(bytes) => LOCAL.with(|local| local.take_pages(bytes)),
             // SAFETY: the caller's promises are passed on.
-            Origin::System => unsafe { System.alloc(layout) },
+            Origin::System => prefer_huge_pages(unsafe { System.alloc(layout) }, layout.size()),
         }
     }
 
@@ -147,7 +147,7 @@ unsafe impl GlobalAlloc for Heap {
         unsafe {
             let new = Layout::from_size_align_unchecked(size, old.align());
             match (Origin::of(old), Origin::of(new)) {
-                (Origin::System, Origin::System) => return System.realloc(block, old, size),
+                (Origin::System, Origin::System) => return prefer_huge_pages(System.realloc(block, old, size), size),
                 (from, to) if from == to => return block,
                 (Origin::Pages(from), Origin::Pages(to)) if from < to && extend(from, to) => return block,
                 _ => {}

@@ -97,10 +97,17 @@ fn map_region() -> Option<*mut u8> {
     if start == libc::MAP_FAILED {
         return None;
     }
-    let start = start.map_addr(|address| address.next_multiple_of(HUGE_PAGE));
-    // SAFETY: the range is in the new mapping. If the advice is refused, ordinary pages are used.
-    unsafe { libc::madvise(start, REGION, libc::MADV_HUGEPAGE) };
-    Some(start.cast())
+    Some(prefer_huge_pages(start.map_addr(|address| address.next_multiple_of(HUGE_PAGE)).cast(), REGION))
+}
+
+/// Gives `start` back. If the advice is refused, ordinary pages are used.
+pub fn prefer_huge_pages(start: *mut u8, bytes: usize) -> *mut u8 {
+    let before = start.addr() % PAGE;
+    if bytes >= HUGE_PAGE {
+        // SAFETY: this advice changes no content, whatever the range.
+        unsafe { libc::madvise(start.wrapping_sub(before).cast(), before + bytes, libc::MADV_HUGEPAGE) };
+    }
+    start
 }
 
 #[test]
