@@ -103,6 +103,11 @@ fn a_build_compiles_only_what_changed() {
     folder.write("gain.h", "");
     std::fs::remove_file(folder.0.join("out/flat_flat.dxil")).unwrap();
     assert_eq!(build().unwrap(), "3 compiled, 0 up to date, 0 failed\n");
+
+    for threads in ["-j1", "--jobs 7"] {
+        let forced = folder.run(&format!("build shaders.cfg --out out --force {threads}"));
+        assert_eq!(forced.unwrap(), "3 compiled, 0 up to date, 0 failed\n");
+    }
 }
 
 #[test]

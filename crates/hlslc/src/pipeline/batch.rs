@@ -7,7 +7,7 @@ use super::checkpoints::Checkpoints;
 use crate::stack::DeepStack;
 use crate::{Error, Includes, Options, Output, Source};
 
-/// Past either, a batch forgets everything. A token costs about 50 bytes.
+/// Of recorded tokens, and of source text. Past either, a batch forgets everything.
 const TOKEN_LIMIT: usize = 4 << 20;
 const SOURCE_LIMIT: usize = 64 << 20;
 

@@ -23,7 +23,7 @@ Usage: hlslc build CONFIG [--out DIR] [--jobs N] [--force] [FLAGS]
 Each line of CONFIG is a command line, with paths relative to CONFIG. `-D NAME={0,1}` makes one job for each value.
 
   --out DIR   the folder that outputs are relative to (default: that of CONFIG)
-  --jobs N    how many shaders to compile at once (default: one for each core)
+  --jobs N    how many shaders to compile at once, also `-jN` (default: one for each core)
   --force     compile shaders that are up to date too
   FLAGS       added to every line
 ";
@@ -74,7 +74,7 @@ fn execute_all(jobs: &[Job], threads: usize) -> Vec<(&Job, Done)> {
     // Neighbours share most, so a thread takes many at once. Runs get shorter, so that the threads end together.
     let take_run = || {
         let waiting = &mut *waiting.lock().unwrap_or_else(PoisonError::into_inner);
-        waiting.split_off(..waiting.len().div_ceil(2 * threads)).filter(|run| !run.is_empty())
+        waiting.split_off(..waiting.len().div_ceil(threads).div_ceil(2)).filter(|run| !run.is_empty())
     };
     let shared =
         Mutex::new((Progress { done: 0, total: jobs.len(), is_shown: std::io::stderr().is_terminal() }, Vec::new()));
