@@ -23,8 +23,9 @@ fn main() -> io::Result<()> {
         let folder = PathBuf::from(variable("OUT_DIR"));
         pass(&format!("-B{}", lld.display()));
         pass("-fuse-ld=lld");
-        // Despite its name, this has LLD 22 write the file in one piece, which is then cached in larger pages.
-        pass("-Wl,--mmap-output-file,--icf=all");
+        // The first has LLD 22 write the file in one piece, which is then cached in huge pages. With the second, code lies
+        // in memory as it does in the file, so that those pages can be mapped whole.
+        pass("-Wl,--mmap-output-file,--no-rosegment,--icf=all");
         link_statically(&folder)?;
         arrange_sections(&folder)?;
     }
@@ -59,15 +60,16 @@ fn link_statically(folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Each page of code that a run maps costs half a microsecond, so the functions that run lie together. The tables for
+/// Each page of code that a run maps costs half a microsecond, so the functions that run come first. The tables for
 /// unwinding are a seventh of the file, and the command ends at a panic without them.
 fn arrange_sections(folder: &Path) -> io::Result<()> {
     let sections = |group: &str| group.lines().map(|name| format!(" .text.*{name}17h*\n")).collect::<String>();
     let groups = HOT_FUNCTIONS.split("\n\n").filter(|group| !group.trim().is_empty());
     let hot: String = groups.map(|group| format!("*({})\n", sections(group))).collect();
+    let libc = "*libc.a:*(.text .text.*)";
     let discarded = "/DISCARD/ : { *(.eh_frame .gcc_except_table*) }";
     let script = folder.join("sections.ld");
-    fs::write(&script, format!("SECTIONS {{ .text.hot : {{ {hot} }} {discarded} }} INSERT BEFORE .text;"))?;
+    fs::write(&script, format!("SECTIONS {{ .text.hot : {{ {hot} {libc} }} {discarded} }} INSERT BEFORE .text;"))?;
     pass(&format!("-T{}", script.display()));
     pass("-Wl,--no-eh-frame-hdr");
     Ok(())

@@ -150,6 +150,10 @@ unsafe impl GlobalAlloc for Heap {
                 (Origin::System, Origin::System) => return prefer_huge_pages(System.realloc(block, old, size), size),
                 (from, to) if from == to => return block,
                 (Origin::Pages(from), Origin::Pages(to)) if from < to && extend(from, to) => return block,
+                (Origin::Pages(from), Origin::Pages(to)) if to < from => {
+                    LOCAL.with(|local| local.pages.borrow_mut().give_back(block.wrapping_add(to), from - to));
+                    return block;
+                }
                 _ => {}
             }
             let moved = self.alloc(new);
@@ -186,6 +190,9 @@ mod tests {
             // Large blocks come first, so that the small ones find them free.
             let (index, bits) = (random.usize(..blocks.len()), random.u32(..21 - round / 200));
             let old = std::mem::replace(&mut blocks[index], vec![index as u8; random.usize(1..=1 << bits)]);
+            let kept = random.usize(1..=blocks[index].len());
+            blocks[index].truncate(kept);
+            blocks[index].shrink_to_fit();
             assert!(old == vec![index as u8; old.len()]);
         }
     }

@@ -1,4 +1,5 @@
-//! What makes the command's short life cheap on Linux: its allocator, its entry point and one system call. Elsewhere this is empty.
+//! What makes the command's short life cheap on Linux: its allocator, its entry point and a few system calls.
+//! Elsewhere this is empty.
 
 #![cfg(all(target_os = "linux", target_env = "gnu"))]
 
@@ -42,5 +43,24 @@ pub fn start(run: fn() -> u8) -> i32 {
             libc::open(c"/dev/null".as_ptr(), libc::O_RDWR);
         }
     }
-    run().into()
+    let status = run();
+    keep_code_in_huge_pages();
+    status.into()
+}
+
+/// Mapping the program page by page is a tenth of a typical compilation. The linker leaves it cached in huge pages, but
+/// from disk it comes back in small ones. So a run that had to read it asks the kernel to join them for the next.
+fn keep_code_in_huge_pages() {
+    unsafe extern "C" {
+        static __executable_start: u8;
+        static etext: u8;
+    }
+    let (start, end) = (&raw const __executable_start, &raw const etext);
+    // SAFETY: all zeros is a valid `rusage`. The advice changes no content, and may be refused.
+    unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        if libc::getrusage(libc::RUSAGE_SELF, &mut usage) == 0 && usage.ru_majflt > 0 {
+            libc::madvise(start.cast_mut().cast(), end.addr() - start.addr(), libc::MADV_COLLAPSE);
+        }
+    }
 }

@@ -73,7 +73,7 @@ pub fn preprocess(
     recordings: Option<&mut Recordings>,
     diagnostics: &mut Diagnostics,
 ) -> Preprocessed {
-    // Memory that is never touched costs nothing, and growing would copy.
+    // Growing would copy. What is left over is given back below.
     const TYPICAL_TOKENS: usize = 1 << 16;
     let mut pp = Preprocessor {
         options,
@@ -96,6 +96,7 @@ pub fn preprocess(
     let root_signature = options.root_signature_macro.and_then(|name| pp.string_macro(name));
     let file = pp.sources.file(main);
     pp.output.push(Token::end(file.start.offset(file.text.trim_end().len() as u32)));
+    pp.output.shrink_to_fit();
     *names = pp.names;
     Preprocessed { tokens: pp.output, root_signature, warning_pragmas: pp.warning_pragmas }
 }
