@@ -66,10 +66,11 @@ fn arrange_sections(folder: &Path) -> io::Result<()> {
     let sections = |group: &str| group.lines().map(|name| format!(" .text.*{name}17h*\n")).collect::<String>();
     let groups = HOT_FUNCTIONS.split("\n\n").filter(|group| !group.trim().is_empty());
     let hot: String = groups.map(|group| format!("*({})\n", sections(group))).collect();
-    let libc = "*libc.a:*(.text .text.*)";
+    // The standard library comes with names in another mangling, which start with `_R`.
+    let libraries = "*libc.a:*(.text .text.*) *(.text._R* .text.unlikely._R*)";
     let discarded = "/DISCARD/ : { *(.eh_frame .gcc_except_table*) }";
     let script = folder.join("sections.ld");
-    fs::write(&script, format!("SECTIONS {{ .text.hot : {{ {hot} {libc} }} {discarded} }} INSERT BEFORE .text;"))?;
+    fs::write(&script, format!("SECTIONS {{ .text.hot : {{ {hot} {libraries} }} {discarded} }} INSERT BEFORE .text;"))?;
     pass(&format!("-T{}", script.display()));
     pass("-Wl,--no-eh-frame-hdr");
     Ok(())

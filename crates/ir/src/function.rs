@@ -24,7 +24,7 @@ bitflags::bitflags! {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Inst {
     pub op: Op,
     pub ty: Type,
@@ -32,6 +32,13 @@ pub struct Inst {
     pub args: Args,
     pub loc: Loc,
     pub inlined_at: InlineSiteId,
+}
+
+impl Clone for Inst {
+    #[inline]
+    fn clone(&self) -> Self {
+        Inst { args: crate::copy_args(&self.args), ..*self }
+    }
 }
 
 impl Inst {

@@ -4,6 +4,7 @@
 use cranelift_entity::EntityRef;
 use hlslc_ir::{
     Args, Block, Builder, Context, EdgeIndices, Function, InlineSiteId, Inst, InstFlags, Op, Terminator, Value,
+    copy_args,
 };
 
 /// The caller enters the source's blocks in reverse postorder, and copies those that were reached.
@@ -83,7 +84,9 @@ impl<'a> Copier<'a> {
     }
 
     pub fn operands(&self, inst: &Inst) -> Args {
-        inst.args.iter().map(|&arg| self.value(arg)).collect()
+        let mut operands = copy_args(&inst.args);
+        operands.iter_mut().for_each(|operand| *operand = self.value(*operand));
+        operands
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 //! Afterwards a vector is only ever built for, or taken from, an instruction that needs it whole: a resource operation,
 //! a dot product, a call.
 
-use hlslc_ir::{Args, BinaryOp, Builder, CastOp, Context, Function, Op, Predicate, Type, TypeData, Value};
+use hlslc_ir::{BinaryOp, Builder, CastOp, Context, Function, Op, Predicate, Type, TypeData, Value, copy_args};
 use smallvec::SmallVec;
 
 use super::op_lower::works_by_lane;
@@ -70,13 +70,17 @@ impl Scalarizer {
         if width.is_none() && !takes_part && !regroups {
             return self.keep_whole(b, value);
         }
-        let (count, scalar, args) = (width.unwrap_or(1), b.cx.types.scalar(ty), b.func[value].args.clone());
+        let (count, scalar, args) = (width.unwrap_or(1), b.cx.types.scalar(ty), copy_args(&b.func[value].args));
         let scalars: Scalars = match op {
             Op::Phi => {
                 self.phis.push(value);
                 (0..count).map(|_| b.append(Op::Phi, scalar, &[])).collect()
             }
-            Op::Construct => args.iter().flat_map(|&part| self.scalars(b, part)).collect(),
+            Op::Construct => {
+                let mut all = Scalars::new();
+                args.iter().for_each(|&part| all.extend_from_slice(&self.scalars(b, part)));
+                all
+            }
             Op::Extract if takes_part => self.extract(b, args[0], args[1], count),
             Op::Insert => self.insert(b, args[0], args[1], args[2]),
             Op::Cast(_) if regroups => {
@@ -136,16 +140,22 @@ impl Scalarizer {
     }
 
     fn scalars(&self, b: &mut Builder, value: Value) -> Scalars {
-        (0..width(b.cx, b.type_of(value)).unwrap_or(1)).map(|lane| self.scalar(b, value, lane)).collect()
+        let count = width(b.cx, b.type_of(value)).unwrap_or(1);
+        match self.start(value) {
+            Some(start) => Scalars::from_slice(&self.pool[start..start + count]),
+            None => (0..count).map(|lane| self.scalar(b, value, lane)).collect(),
+        }
     }
 
     fn by_lane(&self, b: &mut Builder, op: Op, ty: Type, args: &[Value]) -> Scalars {
-        let lanes = 0..width(b.cx, ty).unwrap_or(1);
-        let emit_lane = |lane| {
-            let operands: Args = args.iter().map(|&arg| self.scalar(b, arg, lane)).collect();
-            b.emit(op, b.cx.types.scalar(ty), &operands)
-        };
-        lanes.map(emit_lane).collect()
+        let (mut results, mut operands, scalar) = (Scalars::new(), copy_args(args), b.cx.types.scalar(ty));
+        for lane in 0..width(b.cx, ty).unwrap_or(1) {
+            for (operand, &arg) in operands.iter_mut().zip(args) {
+                *operand = self.scalar(b, arg, lane);
+            }
+            results.push(b.emit(op, scalar, &operands));
+        }
+        results
     }
 
     fn extract(&self, b: &mut Builder, composite: Value, index: Value, count: usize) -> Scalars {

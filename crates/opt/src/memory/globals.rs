@@ -58,6 +58,9 @@ pub(crate) fn localize_statics(module: &mut Module) {
     for (id, _) in module.cx.globals.iter().filter(|(_, global)| may_die(global)) {
         is_local[id] = !usage[id].is_read && !usage[id].is_shared;
     }
+    if !is_local.values().any(|&is_local| is_local) {
+        return;
+    }
     for func in module.functions.values_mut() {
         localize(&mut module.cx, func, &is_local);
     }
