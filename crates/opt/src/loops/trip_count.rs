@@ -94,10 +94,8 @@ impl<'a> Simulator<'a> {
         let (count, last) = self.simulate(cx, id, limit)?;
         // Offsets say nothing of a counter that wraps around. One that passes the first test and then meets its
         // bound has not wrapped. One that steps past its bound may have, unless that is a signed overflow.
-        let is_sound = |(predicate, order): Comparison| {
-            let is_signed = matches!(predicate, Predicate::Slt | Predicate::Sle | Predicate::Sgt | Predicate::Sge);
-            order.is_eq() || (count.passes > 1 && (is_signed || required))
-        };
+        let is_sound =
+            |(predicate, order): Comparison| order.is_eq() || (count.passes > 1 && (is_signed(predicate) || required));
         if count.relative_test.is_none() || last.is_some_and(is_sound) {
             return Some(count);
         }
@@ -234,11 +232,16 @@ impl<'a> Simulator<'a> {
             (_, Known::Constant(known)) => (predicate.swapped(), known, a),
             _ => return None,
         };
-        // Below the sign bit, signed and unsigned order agree.
-        let known = cx.as_bits(known).filter(|&known| known <= i32::MAX as u64)?;
-        let greatest = upper_bound(cx, self.func, unknown).filter(|&greatest| greatest <= i32::MAX as u64)?;
-        let target = |bound: u64| targets[usize::from(!predicate.holds_for(Some(known.cmp(&bound))))];
-        (!matches!(predicate, Predicate::Eq | Predicate::Ne)).then(|| [0, greatest].map(target))
+        let known: i128 = match predicate {
+            Predicate::Ult | Predicate::Ule | Predicate::Ugt | Predicate::Uge => cx.as_bits(known)?.into(),
+            _ if is_signed(predicate) => cx.as_signed(known)?.into(),
+            _ => return None,
+        };
+        // Below the sign bit, a number is the same whether signed or not.
+        let sign_bit = 1 << (cx.types.bits(self.func.type_of(cx, unknown)) - 1);
+        let greatest = upper_bound(cx, self.func, unknown).filter(|&greatest| greatest < sign_bit)?;
+        let target = |bound: u64| targets[usize::from(!predicate.holds_for(Some(known.cmp(&bound.into()))))];
+        Some([0, greatest].map(target))
     }
 
     fn run(&mut self, cx: &mut Context, block: Block, value: Value) -> Known {
@@ -296,6 +299,10 @@ impl<'a> Simulator<'a> {
         !value.is_const()
             && self.loops.enclosing(block).all(|id| !self.loops.contains(id, self.block_of[value.index()]))
     }
+}
+
+fn is_signed(predicate: Predicate) -> bool {
+    matches!(predicate, Predicate::Slt | Predicate::Sle | Predicate::Sgt | Predicate::Sge)
 }
 
 fn decides_branch(func: &Function, block: Block, value: Value) -> bool {
