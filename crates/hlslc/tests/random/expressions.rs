@@ -78,6 +78,48 @@ const SCALAR: &[&str] = &[
     "Raw.Load(lane * 32u + 4u)",
     "Raw.Load2(lane * 32u + (U & 4u)).y",
 ];
+/// For [`Type::Sized`]. `T` is its name, and `S` that of its signed kin.
+const SIZED: &[&str] = &[
+    "(V + V)",
+    "(V - V)",
+    "(V * V)",
+    "(V ^ V)",
+    "(V + T(K))",
+    "(V - T(K))",
+    "(V * T(K))",
+    "(V & T(asint(K)))",
+    "(V | T(K))",
+    "(~V)",
+    "(V << V)",
+    "(V << T(K))",
+    "(V >> T(K))",
+    "((V << T(9)) >> T(9))",
+    "((V >> T(9)) << T(9))",
+    "(V / (V | T(1)))",
+    "(V % (T(K) | T(1)))",
+    "(V % T(8))",
+    "min(V, V)",
+    "mad(V, V, V)",
+    "reversebits(V)",
+    "T(countbits(V))",
+    "T(firstbitlow(V))",
+    "T(firstbithigh(V))",
+    "T(firstbithigh(S(V)))",
+    "T(S(V) >> S(K))",
+    "T(max(S(V), S(asint(K))))",
+    "T(S(V) / S((V & T(63)) + T(1)))",
+    "T(S(V) % S((V & T(63)) + T(1)))",
+    "T(abs(S(V) >> S(1)))",
+    "T(sign(S(V)))",
+    "T(int16_t(V))",
+    "T(uint16_t(V))",
+    "T(S(F))",
+    "(V >= T(K) ? V : V)",
+    "(S(V) < S(asint(K)) ? V : T(K))",
+    "dot(vector<T, 2>(V, V), vector<T, 2>(V, T(K)))",
+];
+const SIZED_LEAF: &[&str] = &["T(U)", "T(U)", "T(asint(U))", "T(B)", "T(asint(K))"];
+const FROM_SIZED: &[&str] = &["uint(V)", "asuint(int(S(V)))", "uint(uint64_t(V) >> 9)", "uint(int64_t(S(V)) >> 32)"];
 /// Statements.
 const EFFECT: &[&str] = &[
     "keep(U);",
@@ -166,8 +208,13 @@ impl Generator {
             Type::Bool if is_leaf => "((lane & K) == 0u)",
             Type::Uint if self.has_waves && self.one_in(6) => self.pick(WAVE),
             Type::Uint if self.one_in(4) => self.pick(SCALAR),
+            Type::Uint if self.one_in(6) => {
+                let (pattern, bits) = (self.pick(FROM_SIZED), self.pick(&[16, 64]));
+                return self.fill(pattern, &Type::Sized(bits), depth);
+            }
             Type::Uint => self.pick(INTEGER),
             Type::Bool => self.pick(BOOLEAN),
+            Type::Sized(_) => self.pick(if is_leaf { SIZED_LEAF } else { SIZED }),
             Type::Vector(lanes) if !is_leaf && self.one_in(3) => return self.rearranged(*lanes, depth - 1),
             Type::Vector(_) if !is_leaf && !self.one_in(5) => self.pick(INTEGER),
             Type::Matrix(rows, columns) if !is_leaf && self.one_in(3) => {
@@ -225,6 +272,8 @@ impl Generator {
                     let pattern = if depth == 0 { "float(U & 255u)" } else { self.pick(FLOAT) };
                     self.fill(pattern, ty, depth.saturating_sub(1))
                 }
+                b'T' => ty.to_string(),
+                b'S' => ty.to_string().replace("uint", "int"),
                 b'K' => format!("({})", self.literal()),
                 _ => char::from(letter).to_string(),
             };

@@ -240,6 +240,7 @@ impl Generator {
             9 => self.update(),
             10..=12 => self.branch(nest),
             13 | 14 => self.repeat(nest),
+            15 if self.one_in(3) => self.count_through_zero(),
             15 => self.count_from_base(nest),
             16 => self.switch(nest),
             17 if self.one_in(2) => self.outlive_copy(nest),
@@ -319,6 +320,17 @@ impl Generator {
             self.block("{", nest, "}");
         }
         self.line(guard(last));
+        self.line("}");
+    }
+
+    /// A loop with a signed counter of any width, and one of two bounds.
+    fn count_through_zero(&mut self) {
+        let (ty, bound, counter) = (self.pick(&["int16_t", "int", "int64_t"]), self.name('v'), self.name('i'));
+        let (start, low, high) = (self.random.i32(-3..3), self.below(3), self.below(4));
+        let (hint, test) = (self.pick(&["", "[unroll] ", "[unroll(8)] "]), self.pick(&["<", "<="]));
+        self.line(format!("{ty} {bound} = In[lane] > In[3] ? {ty}({low}) : {ty}({high});"));
+        self.line(format!("{hint}for ({ty} {counter} = {start}; {counter} {test} {bound}; {counter}++) {{"));
+        self.line(format!("keep(asuint(int({counter})));"));
         self.line("}");
     }
 

@@ -10,14 +10,13 @@ use crate::{Outcome, check_seeds};
 
 const HLSLC: &str = env!("CARGO_BIN_EXE_hlslc");
 const PIPELINE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/random/pipeline.yaml");
+const NATIVE_16_BIT: &str = "-enable-16bit-types";
 const PROGRAMS: u64 = 48;
 
 #[test]
 fn optimisation_keeps_them() {
     let program = |seed| Some(generate(seed).into());
-    check_seeds("optimised.hlsl", PROGRAMS, program, |_, source| {
-        agree("-Od", source, &run(HLSLC, &["run", "--strict", "--dump", PIPELINE, "-Od", source])?)
-    });
+    check_seeds("optimised.hlsl", PROGRAMS, program, |_, source| agree("-Od", source, &interpret(source, "-Od")?));
 }
 
 #[test]
@@ -40,7 +39,7 @@ fn check_objects(way: &str, runner: &[&str], compile: impl Fn(&[&str]) -> Outcom
     let program = |seed| (!uses_waves(seed)).then(|| generate(seed).into());
     check_seeds(&format!("{way}.hlsl"), PROGRAMS, program, |_, source| {
         let object = format!("{source}.o");
-        if !compile(&["-T", "cs_6_6", source, "-Fo", &object])? {
+        if !compile(&["-T", "cs_6_6", NATIVE_16_BIT, source, "-Fo", &object])? {
             println!("{way} cannot compile {source}");
             return Ok(());
         }
@@ -51,12 +50,16 @@ fn check_objects(way: &str, runner: &[&str], compile: impl Fn(&[&str]) -> Outcom
 
 /// Compares the results of optimised DXIL on the interpreter with those of another way. The sanitiser must be silent.
 fn agree(way: &str, source: &str, theirs: &str) -> Outcome {
-    let ours = run(HLSLC, &["run", "--strict", "--dump", PIPELINE, source])?;
+    let ours = interpret(source, "-O3")?;
     if ours == theirs && ours.starts_with("Out") {
         Ok(())
     } else {
         Err(format!("optimised DXIL gives {ours}{way} gives {theirs}"))
     }
+}
+
+fn interpret(source: &str, level: &str) -> Outcome<String> {
+    run(HLSLC, &["run", "--strict", "--dump", PIPELINE, NATIVE_16_BIT, level, source])
 }
 
 fn run(program: &str, args: &[&str]) -> Outcome<String> {

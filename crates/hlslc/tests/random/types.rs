@@ -6,6 +6,8 @@ use std::fmt;
 pub enum Type {
     Uint,
     Bool,
+    /// An unsigned integer of 16 or 64 bits. No variable has this type.
+    Sized(u32),
     Vector(u32),
     Matrix(u32, u32),
     Array(Box<Type>, u32),
@@ -25,7 +27,7 @@ impl Type {
     /// The type of each lane, row, element or member.
     pub fn parts(&self) -> Vec<Type> {
         match self {
-            Type::Uint | Type::Bool => Vec::new(),
+            Type::Uint | Type::Bool | Type::Sized(_) => Vec::new(),
             Type::Vector(lanes) => vec![Type::Uint; *lanes as usize],
             Type::Matrix(rows, columns) => vec![Type::Vector(*columns); *rows as usize],
             Type::Array(element, length) => vec![(**element).clone(); *length as usize],
@@ -53,6 +55,7 @@ impl fmt::Display for Type {
         match self {
             Type::Uint => write!(f, "uint"),
             Type::Bool => write!(f, "bool"),
+            Type::Sized(bits) => write!(f, "uint{bits}_t"),
             Type::Vector(lanes) => write!(f, "uint{lanes}"),
             Type::Matrix(rows, columns) => write!(f, "uint{rows}x{columns}"),
             Type::Array(element, length) => write!(f, "{element}[{length}]"),
