@@ -40,8 +40,13 @@ impl Rules {
                 let (scalar, columns) = (scalar_size(cx, *row), cx.types.lanes(*row));
                 let (count, lanes) = if row_major { (*rows, columns) } else { (columns, *rows) };
                 match self {
-                    Rules::CBuffer if count == 1 => Layout { stride: REGISTER, ..self.vector(scalar, lanes) },
-                    Rules::CBuffer | Rules::Scalar => self.array(self.vector(scalar, lanes), count),
+                    Rules::CBuffer => {
+                        // For DXIL, DXC counts 4 bytes for each 16-bit scalar, though they lie 2 apart.
+                        let counted = if cx.target.is_spirv() { scalar } else { scalar.max(4) };
+                        let vector = Layout { size: counted * lanes, ..self.vector(scalar, lanes) };
+                        if count == 1 { Layout { stride: REGISTER, ..vector } } else { self.array(vector, count) }
+                    }
+                    Rules::Scalar => self.array(self.vector(scalar, lanes), count),
                     // Vulkan has no such matrices, so they are vectors.
                     _ if count == 1 || lanes == 1 => self.vector(scalar, count * lanes),
                     _ => self.array(self.vector(scalar, lanes), count),
