@@ -225,6 +225,14 @@ impl Types {
         matches!(self[self.scalar(ty)], TypeData::Float(_))
     }
 
+    /// Whether the type, or an element or a member at any depth, passes the test.
+    pub fn holds(&self, ty: Type, test: fn(&TypeData) -> bool) -> bool {
+        match &self[self.without_arrays(ty)] {
+            TypeData::Struct(record) => record.fields.iter().any(|field| self.holds(field.ty, test)),
+            other => test(other),
+        }
+    }
+
     /// An array or a struct.
     pub fn is_aggregate(&self, ty: Type) -> bool {
         matches!(self[ty], TypeData::Array(..) | TypeData::Struct(_))

@@ -48,7 +48,7 @@ fn merged(inst: &Inst) -> &[Value] {
     &inst.args[usize::from(inst.op == Op::Select)..]
 }
 
-/// Marks the handles whose index is computed from a marker, and removes the markers.
+/// Marks the handles whose index is computed from a marker, or that are chosen by one, and removes the markers.
 fn flag_non_uniform(cx: &Context, func: &mut Function, order: &[Block]) {
     let markers: Vec<Value> =
         func.placed_insts().filter(|&v| func[v].op == Op::Intrinsic(Intrinsic::NonUniform)).collect();
@@ -64,7 +64,7 @@ fn flag_non_uniform(cx: &Context, func: &mut Function, order: &[Block]) {
             if varies[value.index()] || !inst.args.iter().any(|arg| !arg.is_const() && varies[arg.index()]) {
                 continue;
             }
-            if matches!(inst.op, Op::Handle(_) | Op::HeapHandle(_)) {
+            if matches!(inst.op, Op::Handle(_) | Op::HeapHandle(_)) || is_merge(cx, inst) {
                 inst.flags |= InstFlags::NON_UNIFORM;
             } else if inst.op.effects(cx) == hlslc_ir::Effects::Pure && !is_reference(cx, inst.ty) {
                 (varies[value.index()], changed) = (true, true);
@@ -163,8 +163,9 @@ fn find_shapes(cx: &Context, func: &Function, merges: &[Value]) -> Result<FxHash
                 if shape.root != incoming.root || shape.links != incoming.links {
                     return Err(conflict(cx, func, merge, [shape, &incoming]).into());
                 }
-                changed |= !shape.flags.contains(incoming.flags);
-                shape.flags |= incoming.flags;
+                let flags = incoming.flags | (func[merge].flags & InstFlags::NON_UNIFORM);
+                changed |= !shape.flags.contains(flags);
+                shape.flags |= flags;
             }
         }
     }
@@ -214,6 +215,7 @@ impl Resolver<'_> {
             let Some(shape) = self.shapes.get_mut(&merge) else { continue };
             let types =
                 shape.links.iter().filter_map(|link| if let Index::Flows(ty) = link.index { Some(ty) } else { None });
+            self.b.func[merge].flags -= InstFlags::NON_UNIFORM;
             shape.indices = types.map(|ty| self.b.func.add_inst(Inst { ty, ..self.b.func[merge].clone() })).collect();
         }
         merges.iter().for_each(|&merge| self.merge_indices(merge));

@@ -19,9 +19,5 @@ pub(crate) fn follow_path(b: &mut Builder, root: Value, path: &[Step]) -> Value 
 }
 
 pub(crate) fn contains_handle(types: &Types, ty: Type) -> bool {
-    match &types[types.without_arrays(ty)] {
-        TypeData::Handle(_) => true,
-        TypeData::Struct(record) => record.fields.iter().any(|field| contains_handle(types, field.ty)),
-        _ => false,
-    }
+    types.holds(ty, |part| matches!(part, TypeData::Handle(_)))
 }

@@ -3,7 +3,7 @@
 use cranelift_entity::EntityRef;
 use hlslc_ir::{
     Block, EdgeIndices, Effects, FuncId, Function, HandleFlags, Hint, InstFlags, Intrinsic, Op, Passing, Stage,
-    Terminator, Value,
+    Terminator, TypeData, Value,
 };
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -221,6 +221,9 @@ impl<'a> Emitter<'a> {
             Op::Select => self.select(inst),
             Op::Extract => self.plain(Opcode::VectorExtractDynamic, inst.ty, &inst.args),
             Op::Insert => self.insert(inst),
+            Op::Load if self.cx.types.holds(inst.ty, |part| *part == TypeData::RayQuery) => {
+                self.error("a `RayQuery` cannot be copied in SPIR-V: pass it, or the struct that holds it, as `inout`")
+            }
             Op::Load => self.load(value),
             Op::Store => self.store(inst.args[0], inst.args[1]),
             Op::Atomic(_) | Op::CompareExchange => self.atomic(inst),

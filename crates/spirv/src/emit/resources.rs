@@ -90,7 +90,7 @@ impl<'a> Emitter<'a> {
             self.require(Capability::ShaderNonUniform);
             self.require(non_uniform_capability(handle));
         }
-        let (index, is_coherent) = (index.map(|index| self.bits_of(index)), coherence != Coherence::Group);
+        let (index, is_coherent) = (index.map(|index| self.bits_of(index)), is_coherent(handle, coherence));
         Some(Descriptor { variable, index, ty, handle, resource, is_non_uniform, is_coherent, source })
     }
 
@@ -148,8 +148,7 @@ impl<'a> Emitter<'a> {
             self.w.decorate(id, Decoration::InputAttachmentIndex, &[index]);
         }
         self.inline_decorations(id, resource.map_or(&[], |resource| &resource.vulkan.decorations));
-        let is_shared = coherence != Coherence::Group || handle.flags.contains(HandleFlags::RASTERIZER_ORDERED);
-        if is_shared && handle.is_writable() && !self.has_memory_model {
+        if is_coherent(handle, coherence) && handle.is_writable() && !self.has_memory_model {
             self.w.decorate(id, Decoration::Coherent, &[]);
         }
         if self.options.reflect && resource.is_some() {
@@ -232,4 +231,8 @@ fn non_uniform_capability(handle: &HandleType) -> Capability {
         (_, false) => Capability::SampledImageArrayNonUniformIndexing,
         (_, true) => Capability::StorageImageArrayNonUniformIndexing,
     }
+}
+
+fn is_coherent(handle: &HandleType, declared: Coherence) -> bool {
+    declared != Coherence::Group || handle.flags.contains(HandleFlags::RASTERIZER_ORDERED)
 }

@@ -70,11 +70,15 @@ impl Legalizer<'_> {
         }
     }
 
-    /// Applies `op` to each lane, row or field. An operand that has none serves them all.
+    /// Applies `op` to each lane, row or field. An operand that has none, or a mask of lanes, serves them all.
     fn by_parts(&mut self, b: &mut Builder, op: Op, ty: Type, args: &[Value]) -> Value {
         let build_part = |b: &mut Builder, this: &mut Self, index| {
             let part = |&arg: &Value| {
-                if b.cx.types.part_count(b.type_of(arg)).is_some() { b.extract(arg, index) } else { arg }
+                if b.cx.types.part_count(b.type_of(arg)) == b.cx.types.part_count(ty) {
+                    b.extract(arg, index)
+                } else {
+                    arg
+                }
             };
             let operands: Args = args.iter().map(part).collect();
             this.build(b, op, b.cx.types.part(ty, index), &operands)
