@@ -96,7 +96,7 @@ impl<'a, 'u> Unit<'a, 'u> {
         }
         let mut has_wave_operations = false;
         let lowered = self.build(cx, self.text(function.name.symbol), function.name.loc, result, params, |body| {
-            body.is_precise = function.result.has(Modifiers::PRECISE);
+            body.result = function.result.modifiers;
             for (index, &param) in (usize::from(function.receiver.is_some())..).zip(function.params) {
                 let value = body.b.func.param(index);
                 if body.unit.is_reference(param) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use hlslc_ir::{self as ir, AddressSpace, Builder, Context, FuncId, Global, GlobalId, Op, Terminator, Value};
-use hlslc_sema::tree::{Storage, VariableId};
+use hlslc_sema::tree::{ExprKind, Storage, VariableId};
 use hlslc_sema::types::Type;
 use hlslc_source::Loc;
 
@@ -65,11 +65,13 @@ impl Unit<'_, '_> {
         let mut constant = None;
         let setter = self.build(cx, "", variable.name.loc, ir::Type::VOID, Vec::new(), |body| {
             let value = match variable.initializer {
-                _ if body.unit.is_ray_query(variable.ty.ty) => {
+                Some(initializer) if !matches!(initializer.kind, ExprKind::Absent) => {
+                    body.initial_value(variable.ty, initializer)
+                }
+                _ if body.unit.holds_queries(variable.ty.ty) => {
                     return body.allocate_queries(Place::memory(address, variable.ty.ty));
                 }
-                Some(initializer) => body.initial_value(variable.ty, initializer),
-                None => body.default_value(variable.ty.ty),
+                _ => body.default_value(variable.ty.ty),
             };
             constant = Some(value).filter(|value| value.is_const() && !variable.has_side_effects);
             body.b.store(address, value);
@@ -102,7 +104,7 @@ impl Unit<'_, '_> {
             let message = "a static resource that an exported function uses must be `const`";
             self.diagnostics.error(self.program.variables[id].name.loc, message);
         }
-        hlslc_ir::sort_by_key(&mut each, |&(id, _)| id);
+        hlslc_ir::sort_by_key(&mut each, |&(id, _)| (self.program.variables[id].order, id));
         for (caller, is_for_export) in callers.into_iter().zip([false, true]) {
             let Some(caller) = caller else { continue };
             let mut b = Builder::new(cx, &mut self.functions[caller], ir::Function::ENTRY);
@@ -133,13 +135,16 @@ impl Body<'_, '_, '_> {
         if self.unit.program.contents(ty).objects > 0 { self.b.cx.undef(lowered) } else { self.b.cx.zero(lowered) }
     }
 
-    /// A static declared in a function is set the first time that control passes it.
+    /// A static declared in a function is set the first time that control passes it, which may be never.
     pub(crate) fn declare_static(&mut self, id: VariableId) {
         let variable = &self.unit.program.variables[id];
         let known = variable.initializer.is_none_or(|value| self.unit.program.evaluate(value).is_some());
         let Some(initializer) = variable.initializer.filter(|_| !known) else { return };
         let global = self.unit.new_global(self.b.cx, id, AddressSpace::Private);
         self.b.cx.globals[global].initializer = Some(self.default_value(variable.ty.ty));
+        if !self.is_reachable() {
+            return;
+        }
         let unset = Global {
             initializer: Some(self.b.cx.bool(true)),
             ..Global::new(ir::Field::unnamed(ir::Type::BOOL), variable.name.loc, AddressSpace::Private)

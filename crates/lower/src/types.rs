@@ -98,12 +98,12 @@ impl<'a, 'u> Unit<'a, 'u> {
 
     /// The fields that start a member in memory.
     pub(crate) fn slots(&self, record: RecordId) -> impl Iterator<Item = &'u Field<'a>> + use<'a, 'u> {
-        self.program.records[record].fields.iter().filter(|field| field.bits.is_none_or(|bits| bits.start == 0))
+        self.program.records[record].fields.iter().filter(|field| field.slot_type().is_some())
     }
 
     pub(crate) fn member(&mut self, cx: &mut Context, field: &Field) -> ir::Field {
         let offset = field.decorations.attributes.int(AttributeKind::VkOffset);
-        let ty = if field.bits.is_some() && field.ty.ty == Type::BOOL { Type::UINT.into() } else { field.ty };
+        let ty = field.slot_type().unwrap_or(field.ty);
         let decorations = self.inline_spirv.decorations(field.decorations.attributes);
         ir::Field { offset, decorations, is_base: field.is_base, ..self.field(cx, self.text(field.name.symbol), ty) }
     }
@@ -152,6 +152,18 @@ impl<'a, 'u> Unit<'a, 'u> {
             }
             // A stream is its number, and a heap's entry its index.
             _ => ir::Type::I32,
+        }
+    }
+
+    /// Ray queries or hit objects, which must be started before their first use.
+    pub(crate) fn holds_queries(&self, ty: Type) -> bool {
+        match self.program.without_arrays(ty) {
+            _ if self.program.contents(ty).objects == 0 => false,
+            Type::Record(record) => self.slots(record).any(|field| self.holds_queries(field.ty.ty)),
+            other => self
+                .program
+                .as_object(other)
+                .is_some_and(|it| matches!(it.kind, ObjectKind::RayQuery | ObjectKind::HitObject)),
         }
     }
 

@@ -286,12 +286,7 @@ impl Body<'_, '_, '_> {
                         container.and_then(|(container, data)| Some(self.element(container, data, members.next()?)));
                     self.with_resources(field.ty.ty, data, next, position)
                 };
-                program.records[record]
-                    .fields
-                    .iter()
-                    .filter(|field| field.bits.is_none_or(|bits| bits.start == 0))
-                    .map(part)
-                    .collect()
+                program.records[record].fields.iter().filter(|field| field.slot_type().is_some()).map(part).collect()
             }
             (Type::Array(array), _) if matches!(program.without_arrays(ty), Type::Record(_)) => {
                 let (array, first, is_split) = (program.array(array), *next, self.unit.is_split(self.b.cx, ty));

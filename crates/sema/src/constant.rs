@@ -43,7 +43,11 @@ impl Number {
     pub fn convert(self, from: Scalar, to: Scalar) -> Number {
         match (self, to.kind()) {
             (_, Kind::Bool) => Number::Int(self.is_true().into()),
-            (Number::Int(value), Kind::Float) if !from.is_signed() => round(value as u64 as f64, to),
+            (Number::Int(value), Kind::Float) => {
+                let exact = if from.is_signed() { i128::from(value) } else { (value as u64).into() };
+                // By way of a `double`, 64 bits would be rounded twice.
+                round(if to == Scalar::Float { (exact as f32).into() } else { exact as f64 }, to)
+            }
             (_, Kind::Float) => round(self.as_float(), to),
             (Number::Int(value), _) => wrap(value, to),
             // Direct3D saturates.

@@ -58,6 +58,16 @@ scalars! {
 }
 
 impl Scalar {
+    /// The narrowest type for these numbers and those between, if `int` cannot hold them.
+    pub(crate) fn wider_than_int(least: i64, greatest: i64) -> Option<Scalar> {
+        match (least, greatest) {
+            (-0x8000_0000.., ..=0x7FFF_FFFF) => None,
+            (0.., ..=0xFFFF_FFFF) => Some(Scalar::UInt),
+            (0.., _) => Some(Scalar::UInt64),
+            _ => Some(Scalar::Int64),
+        }
+    }
+
     #[inline]
     pub fn is_float(self) -> bool {
         self.kind() == Kind::Float

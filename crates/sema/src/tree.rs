@@ -158,6 +158,8 @@ pub struct Variable<'a> {
     pub is_written: bool,
     /// The initialiser must run even if the variable is never used.
     pub has_side_effects: bool,
+    /// How many initialisers came before its own, which may stand apart from its declaration.
+    pub order: u32,
     pub decorations: &'a Decorations<'a>,
 }
 
@@ -232,10 +234,20 @@ pub struct Field<'a> {
     pub decorations: &'a Decorations<'a>,
 }
 
+impl Field<'_> {
+    /// The type of the member in memory that this field starts, if it starts one.
+    pub fn slot_type(&self) -> Option<Qualified> {
+        self.bits.map_or(Some(self.ty), |bits| (bits.start == 0).then(|| Type::of(bits.word).into()))
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct BitRange {
     pub start: u8,
     pub width: u8,
+    /// The type of the member in memory.
+    pub word: Scalar,
+    pub is_signed: bool,
 }
 
 #[derive(Clone)]
@@ -243,6 +255,8 @@ pub struct Enum<'a> {
     pub name: &'a str,
     pub underlying: Scalar,
     pub is_scoped: bool,
+    /// It names no underlying type and has no negative value, so its bit-fields have no sign.
+    pub is_natural: bool,
     /// For a `vk::BufferPointer`.
     pub pointee: Option<Pointee>,
 }
@@ -266,6 +280,33 @@ impl Expr<'_> {
             }
         }
     }
+
+    /// The least and the greatest of 0 and the constants that a `literal int` is computed from.
+    pub(crate) fn literal_range(&self) -> (i64, i64) {
+        let operands = match self.kind {
+            _ if self.ty.scalar() != Some(Scalar::LiteralInt) => &[],
+            ExprKind::Constant(number) => return (number.as_int().min(0), number.as_int().max(0)),
+            ExprKind::Unary(_, operand) | ExprKind::Convert(operand) | ExprKind::Swizzle(operand, _) => {
+                std::slice::from_ref(operand)
+            }
+            ExprKind::Binary(_, operands) => operands,
+            ExprKind::Conditional(operands) | ExprKind::Select(operands) => operands,
+            ExprKind::Builtin(call) => call.args,
+            _ => &[],
+        };
+        literal_range(operands)
+    }
+}
+
+fn literal_range(operands: &[Expr]) -> (i64, i64) {
+    operands.iter().map(Expr::literal_range).fold((0, 0), |all, next| (all.0.min(next.0), all.1.max(next.1)))
+}
+
+/// The narrowest type for these operands' literals, if `int` cannot hold them. One that is no constant has 32 bits
+/// otherwise.
+pub(crate) fn wide_literal_type(operands: &[Expr]) -> Option<Scalar> {
+    let (least, greatest) = literal_range(operands);
+    Scalar::wider_than_int(least, greatest)
 }
 
 /// An expression that names storage is read or written as its parent requires.

@@ -132,6 +132,14 @@ pub enum Argument {
     Template(TemplateId),
 }
 
+impl Argument {
+    /// Without the modifiers that play no part in choosing a specialisation.
+    pub(crate) fn canonical(self) -> Argument {
+        let Argument::Type(Qualified { ty, modifiers }) = self else { return self };
+        Argument::Type(Qualified { ty, modifiers: modifiers - Modifiers::MATRIX_ORDER - Modifiers::NORMALIZED })
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Array {
     pub element: Type,

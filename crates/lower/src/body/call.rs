@@ -28,13 +28,14 @@ impl Body<'_, '_, '_> {
         let (object, explicit) = args.split_at(args.len() - function.params.len());
         let mut operands: ir::Args = object.iter().map(|object| self.object_address(object)).collect();
         let mut outputs = SmallVec::<[Output; 2]>::new();
-        let mut deferred = SmallVec::<[usize; 8]>::new();
+        let mut deferred = SmallVec::<[(usize, Modifiers); 8]>::new();
         for (argument, &param) in explicit.iter().zip(function.params) {
             if !self.unit.is_reference(param) {
                 let is_deferred =
                     self.evaluates_backwards() && !matches!(argument.ty, Type::Array(_) | Type::Record(_));
-                deferred.extend(is_deferred.then_some(operands.len()));
-                operands.push(if is_deferred { self.b.cx.u32(0) } else { self.value(argument) });
+                let modifiers = self.unit.program.variables[param].ty.modifiers;
+                deferred.extend(is_deferred.then_some((operands.len(), modifiers)));
+                operands.push(if is_deferred { self.b.cx.u32(0) } else { self.value_for(modifiers, argument) });
                 continue;
             }
             let (place, declared) = (self.place(argument), self.unit.program.variables[param].ty);
@@ -70,8 +71,8 @@ impl Body<'_, '_, '_> {
                 }
             });
         }
-        for &index in deferred.iter().rev() {
-            operands[index] = self.value(&args[index]);
+        for &(index, modifiers) in deferred.iter().rev() {
+            operands[index] = self.value_for(modifiers, &args[index]);
         }
         self.b.loc = expr.loc;
         self.wave_operations += u32::from(has_wave_operations);

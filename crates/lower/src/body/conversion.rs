@@ -2,12 +2,12 @@
 
 use hlslc_ir::{self as ir, Builder, CastOp, Predicate, Value};
 use hlslc_sema::scalar::Scalar;
-use hlslc_sema::tree::{Expr, ExprKind};
-use hlslc_sema::types::{Shape, Type};
+use hlslc_sema::tree::{Expr, ExprKind, Field};
+use hlslc_sema::types::{RecordId, Shape, Type};
 use smallvec::SmallVec;
 
 use super::Body;
-use super::place::{Place, PlaceKind};
+use super::place::Place;
 use crate::types;
 
 /// For each scalar of `to`, the one of `from` that it is.
@@ -88,6 +88,11 @@ impl Body<'_, '_, '_> {
                 let value = self.scalars(value)[0];
                 self.fill(value, scalar, to)
             }
+            (Type::Record(_) | Type::Array(_), Type::Numeric(_, shape)) if shape.count() == 1 => {
+                let first = self.first_member(Place::value(value, from));
+                let value = self.read(&first);
+                self.assemble(&mut smallvec::smallvec![(value, first.ty)], to)
+            }
             _ => self.assemble(&mut smallvec::smallvec![(value, from)], to),
         }
     }
@@ -133,7 +138,7 @@ impl Body<'_, '_, '_> {
         self.by_rows(result, &[value], |b, ty, operands| cast(b, operands[0], from, to, ty))
     }
 
-    /// `(S)0`: every scalar of a struct or array gets the one value.
+    /// `(S)0`: every scalar of a struct or array gets the one value, as does each word of bit-fields.
     fn fill(&mut self, value: Value, scalar: Scalar, to: Type) -> Value {
         let (program, ty) = (self.unit.program, self.ir_type(to));
         match to {
@@ -144,18 +149,21 @@ impl Body<'_, '_, '_> {
                 let element = self.fill(value, scalar, array.element);
                 self.b.construct(ty, &vec![element; array.length as usize])
             }
-            Type::Record(_) => self.record_from(to, |body, field| body.fill(value, scalar, field)),
+            Type::Record(record) => {
+                let slots = program.records[record].fields.iter().filter_map(Field::slot_type);
+                let members: ir::Args = slots.map(|slot| self.fill(value, scalar, slot.ty)).collect();
+                self.b.construct(ty, &members)
+            }
             Type::Object(_) => self.b.cx.undef(ty),
             _ => self.convert(value, Type::of(scalar), to),
         }
     }
 
-    /// A struct from a value for each field, of the type given. Bit-fields are packed.
-    fn record_from(&mut self, to: Type, mut field_value: impl FnMut(&mut Self, Type) -> Value) -> Value {
-        let Type::Record(record) = to else { unreachable!("not a struct") };
-        let (ty, mut members) = (self.ir_type(to), ir::Args::new());
+    /// Each bit-field takes a scalar of its own.
+    fn assemble_record(&mut self, pending: &mut Pending, record: RecordId) -> Value {
+        let (ty, mut members) = (self.ir_type(Type::Record(record)), ir::Args::new());
         for field in &self.unit.program.records[record].fields {
-            let value = field_value(self, field.ty.ty);
+            let value = self.assemble(pending, field.ty.ty);
             let Some(bits) = field.bits else {
                 members.push(value);
                 continue;
@@ -198,7 +206,7 @@ impl Body<'_, '_, '_> {
         let ty = self.ir_type(to);
         let (part, count) = match to {
             _ if !self.may_take_parts(ty) => return self.b.cx.undef(ty),
-            Type::Record(_) => return self.record_from(to, |body, field| body.assemble(pending, field)),
+            Type::Record(record) => return self.assemble_record(pending, record),
             Type::Array(array) => (program.array(array).element, program.array(array).length),
             Type::Numeric(scalar, Shape::Matrix(rows, columns)) => (Type::vector(scalar, columns.into()), rows.into()),
             Type::Numeric(scalar, Shape::Vector(1)) => return self.assemble(pending, Type::of(scalar)),
@@ -215,11 +223,7 @@ impl Body<'_, '_, '_> {
             _ if !self.may_take_parts(self.b.type_of(value)) => {}
             Type::Record(record) => {
                 for field in &program.records[record].fields {
-                    let member = Place::value(self.b.extract(value, field.slot), field.ty.ty);
-                    let place = field.bits.map_or(member.clone(), |bits| Place {
-                        kind: PlaceKind::Bits(Box::new(member), bits),
-                        ty: field.ty.ty,
-                    });
+                    let place = self.field(Place::value(value, ty), field);
                     pending.push((self.read(&place), field.ty.ty));
                 }
             }

@@ -14,6 +14,14 @@ impl Body<'_, '_, '_> {
         self.nested(|body| body.value_within_limit(expr)).unwrap_or_else(|| self.undefined(expr.ty))
     }
 
+    /// The value for what is declared with `modifiers`, whose coherence a heap's entry takes.
+    pub fn value_for(&mut self, modifiers: Modifiers, expr: &Expr) -> Value {
+        let outer = std::mem::replace(&mut self.coherence, uniforms::coherence(modifiers));
+        let value = self.value(expr);
+        self.coherence = outer;
+        value
+    }
+
     /// Evaluates an expression whose value is not wanted.
     pub fn effects(&mut self, expr: &Expr) {
         match expr.kind {
@@ -153,10 +161,10 @@ impl Body<'_, '_, '_> {
             return (query, self.value(operand));
         }
         let modifiers = self.modifiers_of(target);
-        self.coherence = uniforms::coherence(modifiers);
-        let mut value = self.value(operand);
-        self.coherence = ir::Coherence::Group;
-        let (place, mut result) = (self.place(target), None);
+        let is_aggregate = matches!(target.ty, Type::Record(_) | Type::Array(_)) || target.ty.is_matrix();
+        let early_place = (is_aggregate && !self.b.cx.target.is_spirv()).then(|| self.place(target));
+        let mut value = self.value_for(modifiers, operand);
+        let (place, mut result) = (early_place.unwrap_or_else(|| self.place(target)), None);
         self.b.loc = expr.loc;
         if let ExprKind::Update { op, gives_old_value, .. } = expr.kind {
             let old = self.read(&place);

@@ -10,7 +10,7 @@ mod unset;
 
 use hlslc_ir::{self as ir, Block, Builder, Coherence, Terminator, TypeData, Value};
 use hlslc_sema::scalar::Scalar;
-use hlslc_sema::tree::VariableId;
+use hlslc_sema::tree::{Modifiers, VariableId};
 use hlslc_sema::types::Type;
 use hlslc_source::Loc;
 use smallvec::SmallVec;
@@ -32,11 +32,11 @@ pub(crate) struct Body<'a, 'u, 'b> {
     exits: Vec<statement::Exit>,
     /// How many wave operations, and calls that have them, have been lowered.
     pub wave_operations: u32,
-    /// The function's result is `precise`.
-    pub is_precise: bool,
+    /// Of the function's result.
+    pub result: Modifiers,
     /// A literal that is no constant is computed in 64 bits only on its way to a 64-bit type.
     has_wide_literals: bool,
-    /// Of the variable that a heap's entry is about to initialise.
+    /// Of the variable, parameter or result that a heap's entry is about to become.
     coherence: Coherence,
     /// The local resources that start without a value and get one later, and where each is declared.
     unset_resources: Vec<(VariableId, Block)>,
@@ -44,14 +44,14 @@ pub(crate) struct Body<'a, 'u, 'b> {
 
 impl<'a, 'u, 'b> Body<'a, 'u, 'b> {
     pub fn new(unit: &'b mut Unit<'a, 'u>, b: Builder<'b>) -> Self {
-        let (has_ended, exits, wave_operations, is_precise, has_wide_literals, coherence) = Default::default();
+        let (has_ended, exits, wave_operations, result, has_wide_literals, coherence) = Default::default();
         Body {
             unit,
             b,
             has_ended,
             exits,
             wave_operations,
-            is_precise,
+            result,
             has_wide_literals,
             coherence,
             unset_resources: Vec::new(),

@@ -1,8 +1,7 @@
 //! Expressions that name storage, and reading and writing it.
 
 use hlslc_ir::{self as ir, AddressSpace, BinaryOp, CastOp, Intrinsic, Value};
-use hlslc_sema::scalar::Scalar;
-use hlslc_sema::tree::{BitRange, Expr, ExprKind, Modifiers, VariableId};
+use hlslc_sema::tree::{BitRange, Expr, ExprKind, Field, Modifiers, VariableId};
 use hlslc_sema::types::{Shape, Type};
 use hlslc_source::Loc;
 use smallvec::SmallVec;
@@ -63,8 +62,7 @@ impl Body<'_, '_, '_> {
                 let Type::Record(record) = base.ty else { unreachable!("only a struct has fields") };
                 let (field, base) = (&self.unit.program.records[record].fields[index as usize], self.place(base));
                 self.b.loc = loc;
-                let member = self.constant_part(base, field.slot, ty);
-                field.bits.map_or(member.clone(), |bits| Place { kind: PlaceKind::Bits(Box::new(member), bits), ty })
+                self.field(base, field)
             }
             ExprKind::Index([base, index]) => {
                 let (base, index) = (self.place(base), self.value(index));
@@ -104,7 +102,10 @@ impl Body<'_, '_, '_> {
                 if matches!(operand.ty, Type::Array(_) | Type::Record(_))
                     && self.unit.program.contents(ty).objects == 0 =>
             {
-                Place { kind: PlaceKind::Prefix(Box::new(self.place(operand))), ty }
+                let whole = self.place(operand);
+                let whole =
+                    if ty.shape().is_some_and(|shape| shape.count() == 1) { self.first_member(whole) } else { whole };
+                Place { kind: PlaceKind::Prefix(Box::new(whole)), ty }
             }
             _ => Place::value(self.value(expr), ty),
         }
@@ -149,6 +150,28 @@ impl Body<'_, '_, '_> {
     pub fn resource_pointer(&mut self, handle: Value, index: Value) -> Value {
         let pointer = self.b.cx.types.pointer(AddressSpace::Resource);
         self.b.intrinsic(Intrinsic::ResourcePointer, pointer, &[handle, index])
+    }
+
+    pub(super) fn field(&mut self, whole: Place, field: &Field) -> Place {
+        let Some(bits) = field.bits else { return self.constant_part(whole, field.slot, field.ty.ty) };
+        let word = self.constant_part(whole, field.slot, Type::of(bits.word));
+        Place { kind: PlaceKind::Bits(Box::new(word), bits), ty: field.ty.ty }
+    }
+
+    /// What a cast to a scalar takes from a struct or an array. Of bit-fields it takes the whole word.
+    pub(super) fn first_member(&mut self, whole: Place) -> Place {
+        let program = self.unit.program;
+        let first = match whole.ty {
+            Type::Array(array) => Some((0, program.array(array).element)),
+            Type::Record(record) => {
+                let slots = program.records[record].fields.iter().filter_map(Field::slot_type);
+                (0..).zip(slots.map(|slot| slot.ty)).find(|&(_, ty)| program.contents(ty).total() > 0)
+            }
+            _ => None,
+        };
+        let Some((index, ty)) = first else { return whole };
+        let member = self.constant_part(whole, index, ty);
+        self.first_member(member)
     }
 
     pub fn constant_part(&mut self, whole: Place, index: u32, ty: Type) -> Place {
@@ -217,7 +240,7 @@ impl Body<'_, '_, '_> {
                 let scalars: SmallVec<[Value; 16]> = lanes.iter().map(lane_value).collect();
                 self.compose(ty, &scalars)
             }
-            PlaceKind::Bits(member, bits) => self.read_bits(member, *bits),
+            PlaceKind::Bits(word, bits) => self.read_bits(word, *bits, place.ty),
             PlaceKind::Prefix(whole) => {
                 let value = self.read(whole);
                 self.convert(value, whole.ty, place.ty)
@@ -244,11 +267,10 @@ impl Body<'_, '_, '_> {
                 let new = self.overwrite((old, whole.ty), (value, place.ty));
                 self.write(whole, new);
             }
-            PlaceKind::Bits(member, bits) => {
-                let (storage, _) = self.bit_storage(member);
-                let old = self.read(&storage);
+            PlaceKind::Bits(word, bits) => {
+                let old = self.read(word);
                 let new = self.insert_bits(old, *bits, value);
-                self.write(&storage, new);
+                self.write(word, new);
             }
         }
     }
@@ -272,23 +294,16 @@ impl Body<'_, '_, '_> {
         self.write(whole, merged);
     }
 
-    /// The member that holds a bit-field, as an integer, with the field's own scalar.
-    fn bit_storage(&mut self, member: &Place) -> (Place, Scalar) {
-        let scalar = self.unit.program.underlying(member.ty).scalar().unwrap_or(Scalar::UInt);
-        (Place { kind: member.kind.clone(), ty: if scalar == Scalar::Bool { Type::UINT } else { member.ty } }, scalar)
-    }
-
-    fn read_bits(&mut self, member: &Place, bits: BitRange) -> Value {
-        let (storage, scalar) = self.bit_storage(member);
-        let word = self.read(&storage);
+    fn read_bits(&mut self, storage: &Place, bits: BitRange, result: Type) -> Value {
+        let word = self.read(storage);
         let ty = self.b.type_of(word);
         let (width, start, total) = (u64::from(bits.width), u64::from(bits.start), u64::from(self.b.cx.types.bits(ty)));
-        let steps = match scalar.is_signed() {
+        let steps = match bits.is_signed {
             true => [(BinaryOp::Shl, total - width - start), (BinaryOp::AShr, total - width)],
             false => [(BinaryOp::LShr, start), (BinaryOp::And, low_bits(bits.width))],
         };
         let field = steps.into_iter().fold(word, |value, (op, operand)| self.b.with_int(op, value, operand));
-        self.convert(field, self.unit.program.underlying(storage.ty), Type::of(scalar))
+        self.convert(field, storage.ty, result)
     }
 
     pub(super) fn insert_bits(&mut self, word: Value, bits: BitRange, value: Value) -> Value {

@@ -7,7 +7,7 @@ use hlslc_sema::types::{Qualified, Type};
 
 use super::Body;
 use super::place::Place;
-use crate::{Binding, uniforms};
+use crate::Binding;
 
 /// A loop or a switch.
 #[derive(Clone, Copy)]
@@ -40,6 +40,7 @@ impl Body<'_, '_, '_> {
                     Stmt::Declare(id) if body.unit.program.variables[id].storage == Storage::Local => {
                         body.bind_local(id, None)
                     }
+                    Stmt::Declare(id) => body.declare_static(id),
                     _ => {}
                 }
             }
@@ -70,9 +71,11 @@ impl Body<'_, '_, '_> {
                 self.b.intrinsic(Intrinsic::Discard, ir::Type::VOID, &[always]);
             }
             Stmt::Return(value, loc) => {
-                let value = value.map(|value| self.value(value)).filter(|_| self.b.func.result != ir::Type::VOID);
+                let value = value
+                    .map(|value| self.value_for(self.result, value))
+                    .filter(|_| self.b.func.result != ir::Type::VOID);
                 self.b.loc = loc;
-                let value = value.map(|value| self.precise_if(self.is_precise, value));
+                let value = value.map(|value| self.precise_if(self.result.contains(Modifiers::PRECISE), value));
                 if let Some(outermost) = self.exits.iter().find(|exit| exit.latch.is_some()) {
                     self.keep_in_loop(self.innermost_latch(), outermost.wave_operations_before);
                 }
@@ -133,9 +136,7 @@ impl Body<'_, '_, '_> {
     }
 
     pub fn initial_value(&mut self, ty: Qualified, initializer: &Expr) -> Value {
-        self.coherence = uniforms::coherence(ty.modifiers);
-        let value = self.value(initializer);
-        self.coherence = ir::Coherence::Group;
+        let value = self.value_for(ty.modifiers, initializer);
         self.precise_if(ty.has(Modifiers::PRECISE), value)
     }
 
@@ -160,17 +161,14 @@ impl Body<'_, '_, '_> {
     /// Starts each ray query and hit object in a new variable.
     pub fn allocate_queries(&mut self, place: Place) {
         let program = self.unit.program;
-        let is_hit = program
-            .as_object(program.without_arrays(place.ty))
-            .is_some_and(|it| it.kind == hlslc_sema::types::ObjectKind::HitObject);
         match place.ty {
-            _ if program.contents(place.ty).objects == 0 => {}
-            Type::Object(_) if is_hit => {
+            _ if !self.unit.holds_queries(place.ty) => {}
+            Type::Object(_) if !self.unit.is_ray_query(place.ty) => {
                 let ty = self.ir_type(place.ty);
                 let nop = self.b.intrinsic(Intrinsic::ObjectMakeNop, ty, &[]);
                 self.write(&place, nop);
             }
-            Type::Array(array) if is_hit || self.unit.is_ray_query(place.ty) => {
+            Type::Array(array) => {
                 let array = program.array(array);
                 for index in 0..array.length {
                     let element = self.constant_part(place.clone(), index, array.element);
@@ -184,7 +182,7 @@ impl Body<'_, '_, '_> {
                 }
             }
             _ => {
-                let Some(query) = program.as_object(place.ty).filter(|_| self.unit.is_ray_query(place.ty)) else {
+                let Some(query) = program.as_object(place.ty) else {
                     return;
                 };
                 let [ray_flags, query_flags] = query.constants.map(|flags| self.b.cx.u32(flags));

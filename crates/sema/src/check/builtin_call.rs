@@ -14,7 +14,7 @@ use crate::builtins::nodes::any_records;
 use crate::builtins::{Builtin, Class, Lowering, Pattern, Special, overloads};
 use crate::options::Fact;
 use crate::scalar::Scalar;
-use crate::tree::{BuiltinCall, Expr, ExprKind, Exprs};
+use crate::tree::{BuiltinCall, Expr, ExprKind, Exprs, wide_literal_type};
 use crate::types::{Object, ObjectKind, Shape, Type};
 
 /// What one argument becomes.
@@ -104,6 +104,9 @@ impl<'a> Checker<'a> {
             let payload = builtin.params.iter().zip(&args).find(|(param, _)| param.name == "payload");
             payload.into_iter().for_each(|(_, payload)| self.note_traced_payload(payload));
         }
+        if builtin.lowering == Lowering::Named(Intrinsic::ObjectWithTableIndex) {
+            call.object.iter().for_each(|object| _ = self.is_writable_place(object));
+        }
         if builtin.name.starts_with("dx::") && !self.options.has(Fact::Model6_9) {
             self.warn("hlsl-availability", loc, format!("`{}` needs shader model 6.9", builtin.name));
         }
@@ -178,6 +181,12 @@ impl<'a> Checker<'a> {
             let misfit = Misfit::Argument(index, None);
             let Type::Numeric(scalar, arg_shape) = self.program.underlying(arg.ty) else { return Err(misfit) };
             if own_scalar.is_none() && !(is_atomic && common.is_some()) {
+                // Here the argument chooses between the signed operation and the unsigned one.
+                let scalar = match (builtin.class, scalar) {
+                    (Class::Signs32, Scalar::LiteralInt) if arg.literal_range().0 == 0 => Scalar::UInt,
+                    (Class::Signs64, Scalar::LiteralInt) => wide_literal_type(&[*arg]).unwrap_or(scalar),
+                    _ => scalar,
+                };
                 let fitted = builtin.class.fit(scalar).ok_or(misfit)?;
                 if matches!(pattern, Pattern::InOut(_))
                     && (fitted != scalar || scalar.bits() < 32 || scalar == Scalar::Double || arg_shape.count() > 1)
@@ -201,10 +210,8 @@ impl<'a> Checker<'a> {
         }
         let scalar = builtin.class.fit(common.unwrap_or(Scalar::Float)).unwrap_or(Scalar::Float);
         // A literal stays one only to give the result its type.
-        Ok((
-            if matches!(builtin.result, Pattern::Generic(None, _)) { scalar } else { settle_literal(scalar, args) },
-            shape,
-        ))
+        let plain = if matches!(builtin.result, Pattern::Generic(None, _)) { scalar } else { scalar.concrete() };
+        Ok(((scalar == Scalar::LiteralInt).then(|| wide_literal_type(args)).flatten().unwrap_or(plain), shape))
     }
 
     fn resolve_pattern(
@@ -380,18 +387,5 @@ impl<'a> Checker<'a> {
             return Err(Misfit::Other("its first argument is the format, a string"));
         }
         Ok(Match { slots: args.iter().map(|arg| Slot::In(arg.ty.concrete())).collect(), result: Type::Void })
-    }
-}
-
-/// The narrowest ordinary type that holds the literal arguments.
-fn settle_literal(scalar: Scalar, args: &[Expr]) -> Scalar {
-    let largest = args
-        .iter()
-        .filter_map(|arg| if let ExprKind::Constant(number) = arg.kind { Some(number.as_int()) } else { None })
-        .max();
-    match (scalar, largest) {
-        (Scalar::LiteralInt, Some(0x8000_0000..=0xFFFF_FFFF)) => Scalar::UInt,
-        (Scalar::LiteralInt, Some(0x1_0000_0000..)) => Scalar::UInt64,
-        _ => scalar.concrete(),
     }
 }

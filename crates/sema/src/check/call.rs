@@ -130,8 +130,12 @@ impl<'a> Checker<'a> {
         let name = path.last.name;
         let mut found = self.lookup(name.symbol);
         for arg in args {
-            let Type::Record(record) = arg.ty else { continue };
-            let Some(home) = self.scopes.home_namespace(self.record_states[record].scope) else { continue };
+            let scope = match arg.ty {
+                Type::Record(record) => self.record_states[record].scope,
+                Type::Enum(id) => self.enum_scopes[id],
+                _ => continue,
+            };
+            let Some(home) = self.scopes.home_namespace(scope) else { continue };
             match (found, self.scopes.own_member(home, name.symbol)) {
                 (None, functions @ Some(Entity::Functions(..))) => found = functions,
                 (Some(Entity::Functions(old, builtins)), Some(Entity::Functions(new, _))) if !self.are_members(old) => {

@@ -7,7 +7,7 @@ use hlslc_syntax::Version;
 use super::{Checker, failed};
 use crate::options::Fact;
 use crate::scalar::Scalar;
-use crate::tree::{Expr, ExprKind};
+use crate::tree::{Expr, ExprKind, wide_literal_type};
 use crate::types::{ObjectKind, RecordId, Type};
 
 /// Costs add up over a call's arguments. Any number of one kind is cheaper than one of the next.
@@ -200,6 +200,13 @@ impl<'a> Checker<'a> {
                 let choose =
                     if matches!(value.kind, ExprKind::Select(_)) { ExprKind::Select } else { ExprKind::Conditional };
                 return self.converted(Expr { kind: choose(self.alloc(operands)), ty, loc }, to);
+            }
+            _ if from.scalar() == Some(Scalar::LiteralInt)
+                && self.program.underlying(to).scalar().is_none_or(Scalar::is_float)
+                && let Some(wide) = wide_literal_type(&[value]) =>
+            {
+                let exact = self.converted(value, from.with_scalar(wide));
+                ExprKind::Convert(self.alloc(exact))
             }
             _ if self.is_heap_entry(from) => ExprKind::HeapEntry(self.alloc(value)),
             _ => match (from, to) {

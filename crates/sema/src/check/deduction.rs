@@ -5,9 +5,17 @@ use hlslc_syntax::ast::{self, Decl, Dimensions, Modifiers, TemplateArg, Template
 
 use super::Checker;
 use super::scope::{Entity, Overload, ScopeId};
-use super::template::{Argument, Arguments, Template, TemplateId, specialized_path};
+use super::template::{Argument, Arguments, Template, TemplateId, canonical, specialized_path};
 use crate::tree::FunctionId;
 use crate::types::{Qualified, Shape, Type};
+
+/// How a specialisation fits an instance.
+pub(super) struct Fit {
+    /// More is more specialised.
+    pub rank: (u32, isize),
+    /// For the specialisation's own parameters.
+    pub arguments: Vec<Option<Argument>>,
+}
 
 struct Deduction<'a> {
     params: &'a [TemplateParam<'a>],
@@ -76,7 +84,7 @@ impl<'a> Checker<'a> {
     ) -> Result<FunctionId, &'static str> {
         let Template { written, scope, .. } = self.templates.table[id];
         let Decl::Function(function) = written.decl else { return Err("it is not a function") };
-        let mut deduction = Deduction::new(written.params, explicit);
+        let mut deduction = Deduction::new(written.params, &canonical(explicit));
         let matches = self.try_quietly(|this| {
             this.within(scope, |this| {
                 let mut pairs = function.params.iter().zip(types);
@@ -125,30 +133,51 @@ impl<'a> Checker<'a> {
         loc: Loc,
     ) -> Option<(ast::Template<'a>, ScopeId)> {
         let Template { written: primary, scope: outer, .. } = self.templates.table[id];
-        if let Some(&&written) = self.templates.explicit_specializations.get(&(id, arguments.into())) {
-            return Some((written, self.bind_parameters(outer, &[], &[], loc)?.0));
+        let (written, given) = match self.specialization_for(id, arguments, loc) {
+            Some((written, fit)) => (*written, fit.arguments),
+            None => (primary, arguments.iter().copied().map(Some).collect()),
+        };
+        Some((written, self.bind_parameters(outer, written.params, &given, loc)?.0))
+    }
+
+    /// `None` where the primary template serves.
+    pub(super) fn specialization_for(
+        &mut self,
+        id: TemplateId,
+        arguments: &[Argument],
+        loc: Loc,
+    ) -> Option<(&'a ast::Template<'a>, Fit)> {
+        if let Some(&written) = self.templates.explicit_specializations.get(&(id, canonical(arguments))) {
+            return Some((written, Fit { rank: (u32::MAX, 0), arguments: Vec::new() }));
         }
-        let mut best: Option<((u32, isize), ast::Template<'a>, ScopeId)> = None;
+        let mut best: Option<(_, Fit)> = None;
         for index in 0..self.templates.table[id].specializations.len() {
             let written = self.templates.table[id].specializations[index];
-            let patterns = specialized_path(written)?.last.args?;
-            let mut deduction = Deduction::new(written.params, &[]);
-            let fitting = self.try_quietly(|this| {
-                this.within(outer, |this| this.unify_all(&mut deduction, patterns, arguments)).then_some(())?;
-                let (scope, _) = this.bind_parameters(outer, written.params, &deduction.arguments(), loc)?;
-                let spelt = this.within(scope, |this| this.complete_arguments(id, patterns, loc))?;
-                (spelt.as_slice() == arguments).then_some(scope)
-            });
-            let rank = (deduction.specificity, -(written.params.len() as isize));
-            if let Some(scope) = fitting.filter(|_| best.is_none_or(|(best, ..)| rank > best)) {
-                best = Some((rank, *written, scope));
+            let fit = self.fit(id, written.params, specialized_path(written)?.last.args?, arguments, loc);
+            if let Some(fit) = fit.filter(|fit| best.as_ref().is_none_or(|(_, best)| fit.rank > best.rank)) {
+                best = Some((written, fit));
             }
         }
-        let given: Vec<_> = arguments.iter().copied().map(Some).collect();
-        match best {
-            Some((_, written, scope)) => Some((written, scope)),
-            None => Some((primary, self.bind_parameters(outer, primary.params, &given, loc)?.0)),
-        }
+        best
+    }
+
+    /// Matches an instance's arguments against the `patterns` of a partial specialisation with these parameters.
+    pub(super) fn fit(
+        &mut self,
+        id: TemplateId,
+        params: &'a [TemplateParam<'a>],
+        patterns: &'a [TemplateArg<'a>],
+        arguments: &[Argument],
+        loc: Loc,
+    ) -> Option<Fit> {
+        let (outer, mut deduction) = (self.templates.table[id].scope, Deduction::new(params, &[]));
+        self.try_quietly(|this| {
+            this.within(outer, |this| this.unify_all(&mut deduction, patterns, arguments)).then_some(())?;
+            let (scope, _) = this.bind_parameters(outer, params, &deduction.arguments(), loc)?;
+            let spelt = this.within(scope, |this| this.complete_arguments(id, patterns, loc))?;
+            (canonical(&spelt) == canonical(arguments)).then_some(())
+        })?;
+        Some(Fit { rank: (deduction.specificity, -(params.len() as isize)), arguments: deduction.arguments() })
     }
 
     fn unify_all(

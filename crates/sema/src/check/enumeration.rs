@@ -29,6 +29,7 @@ impl<'a> Checker<'a> {
                     name: self.arena.alloc_str(&name),
                     underlying,
                     is_scoped: written.is_scoped,
+                    is_natural: false,
                     pointee: None,
                 });
                 if let Some(name) = written.name {
@@ -39,12 +40,16 @@ impl<'a> Checker<'a> {
         };
         let (scope, mut underlying) = (self.enum_scopes[id], self.program.enums[id].underlying);
         let (mut values, is_fixed) = (Vec::new(), written.is_scoped || written.underlying.is_some());
+        let (mut least, mut greatest) = (0, 0);
         self.within(scope, |this| {
             let mut next = 0;
             for (name, value) in written.enumerators.unwrap_or(&[]) {
                 let value = value.as_ref().and_then(|value| this.integer_constant(value)).unwrap_or(next);
-                if !is_fixed && value > i32::MAX.into() && values.iter().all(|&(_, earlier)| earlier >= 0) {
-                    underlying = Scalar::UInt;
+                (least, greatest) = (least.min(value), greatest.max(value));
+                if !is_fixed {
+                    // As in DXC, a value that only `uint` holds wraps around beside a negative one.
+                    let greatest = if least < 0 && greatest <= u32::MAX.into() { 0 } else { greatest };
+                    underlying = Scalar::wider_than_int(least, greatest).unwrap_or(Scalar::Int);
                 }
                 let value = Number::Int(value).convert(Scalar::Int64, underlying).as_int();
                 // Within its own list, an enumerator is a plain integer.
@@ -53,9 +58,10 @@ impl<'a> Checker<'a> {
                 next = value.wrapping_add(1);
             }
         });
-        self.program.enums[id].underlying = underlying;
+        self.program.enums[id] = Enum { underlying, is_natural: !is_fixed && least == 0, ..self.program.enums[id] };
         for (name, value) in values {
-            let enumerator = Entity::Constant(Type::Enum(id), value);
+            let enumerator =
+                Entity::Constant(Type::Enum(id), Number::Int(value).convert(Scalar::Int64, underlying).as_int());
             self.scopes.insert(scope, name.symbol, enumerator);
             if !written.is_scoped {
                 self.declare(name, enumerator);

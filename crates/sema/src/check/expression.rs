@@ -9,7 +9,7 @@ use super::{Checker, failed};
 use crate::constant::Number;
 use crate::options::Fact;
 use crate::scalar::Scalar;
-use crate::tree::{Expr, ExprKind};
+use crate::tree::{Expr, ExprKind, Field};
 use crate::types::{Object, ObjectKind, Shape, Type};
 
 pub(super) fn constant<'a>(ty: Type, number: Number, loc: Loc) -> Expr<'a> {
@@ -191,12 +191,9 @@ impl<'a> Checker<'a> {
                 (size.saturating_mul(array.length), alignment)
             }
             Type::Record(record) => {
-                let slots = self.program.records[record]
-                    .fields
-                    .iter()
-                    .filter(|field| field.bits.is_none_or(|bits| bits.start == 0));
-                let (end, alignment) = slots.fold((0u32, 1), |(end, widest), field| {
-                    let (size, alignment) = self.size_and_alignment(field.ty.ty);
+                let slots = self.program.records[record].fields.iter().filter_map(Field::slot_type);
+                let (end, alignment) = slots.fold((0u32, 1), |(end, widest), slot| {
+                    let (size, alignment) = self.size_and_alignment(slot.ty);
                     (end.next_multiple_of(alignment) + size, alignment.max(widest))
                 });
                 (end.next_multiple_of(alignment), alignment)

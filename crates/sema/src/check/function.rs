@@ -155,6 +155,7 @@ impl<'a> Checker<'a> {
             constant: None,
             is_written,
             has_side_effects,
+            order: 0,
             decorations,
         })
     }

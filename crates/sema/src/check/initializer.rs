@@ -94,10 +94,14 @@ impl<'a> Checker<'a> {
                 format!("too {amount} elements for `{}`: expected {expected}, have {given}", self.describe(ty)),
             );
         }
+        let scalar = self.program.without_arrays(ty).scalar();
+        if scalar.is_none() {
+            self.convert_literals(ty, items);
+        }
         if has_objects || wanted.objects > 0 {
             return self.construct_with_objects(ty, items, loc);
         }
-        if let Some(scalar) = self.program.without_arrays(ty).scalar() {
+        if let Some(scalar) = scalar {
             for item in items.iter_mut().filter(|item| item.ty.scalar().is_some_and(|own| own != scalar)) {
                 *item = self.converted(*item, item.ty.with_scalar(scalar));
             }
@@ -113,6 +117,21 @@ impl<'a> Checker<'a> {
                 loc,
             },
             _ => Expr { kind: ExprKind::Construct(self.slice(items)), ty, loc },
+        }
+    }
+
+    /// Gives each literal the type of what it initialises, since it would otherwise pass through 32 bits.
+    fn convert_literals(&mut self, ty: Type, items: &mut [Expr<'a>]) {
+        let mut slots = self.leaves(ty);
+        let target = |item: &Expr| {
+            let own = slots.by_ref().take(self.program.contents(item.ty).total() as usize).map(Type::scalar);
+            let common = own.reduce(|a, b| a.filter(|_| a == b))??;
+            item.ty.scalar()?.is_literal().then(|| item.ty.with_scalar(common))
+        };
+        let targets: Vec<_> = items.iter().map(target).collect();
+        drop(slots);
+        for (item, target) in items.iter_mut().zip(targets) {
+            *item = self.converted(*item, target.unwrap_or(item.ty));
         }
     }
 

@@ -81,7 +81,13 @@ impl<'a> Checker<'a> {
             let name = self.arena.alloc_str(&format!("vk::BufferPointer<{}{alignment}>", self.describe(pointee.ty.ty)));
             let scope = self.new_scope(ScopeKind::Bindings, None);
             self.enum_scopes.push(scope);
-            self.program.enums.push(Enum { name, underlying: Scalar::UInt64, is_scoped: true, pointee: Some(pointee) })
+            self.program.enums.push(Enum {
+                name,
+                underlying: Scalar::UInt64,
+                is_scoped: true,
+                is_natural: false,
+                pointee: Some(pointee),
+            })
         });
         Type::Enum(id).into()
     }

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::Checker;
 use super::function::PendingBody;
 use super::scope::{Entity, Overload};
-use super::template::{Arguments, Template, record_of};
+use super::template::{Arguments, OutsideMember, Template, record_of};
 use crate::tree::FunctionId;
 use crate::types::{Argument, RecordId, TemplateId, Type};
 
@@ -123,14 +123,18 @@ impl<'a> Checker<'a> {
         self.trial = trial;
     }
 
-    /// `template <typename T> T S<T>::get() { ... }`, for one instance of `S`.
-    fn define_outside_member(&mut self, record: RecordId, written: &'a ast::Template<'a>, loc: Loc) -> Option<()> {
-        let arguments = self.program.records[record].arguments;
-        let (members, given) =
-            (self.record_states[record].scope, arguments.iter().copied().map(Some).collect::<Vec<_>>());
-        if written.params.len() != given.len() {
-            return None;
-        }
+    /// Does nothing if the instance comes from another specialisation than the member.
+    fn define_outside_member(&mut self, record: RecordId, member: OutsideMember<'a>, loc: Loc) -> Option<()> {
+        let (arguments, written) = (self.program.records[record].arguments, member.written);
+        let (id, members) = (self.record_states[record].template?, self.record_states[record].scope);
+        let given = match (self.specialization_for(id, arguments, loc), member.is_of_primary()) {
+            (None, true) if written.params.len() == arguments.len() => arguments.iter().copied().map(Some).collect(),
+            (Some((_, chosen)), false) => {
+                let fit = self.fit(id, written.params, member.patterns, arguments, loc);
+                fit.filter(|fit| fit.rank == chosen.rank)?.arguments
+            }
+            _ => return None,
+        };
         let (scope, _) = self.bind_parameters(members, written.params, &given, loc)?;
         match written.decl {
             Decl::Function(function) => {
@@ -182,10 +186,10 @@ impl<'a> Checker<'a> {
                 && self.pending_bodies[function].is_none()
             {
                 let name = self.program.functions[function].name.symbol;
-                let is_named = |written: &&ast::Template| matches!(written.decl, Decl::Function(member) if member.path.last.name.symbol == name);
-                for written in self.templates.table[id].outside_members.clone().into_iter().filter(is_named) {
+                let is_named = |member: &OutsideMember| matches!(member.written.decl, Decl::Function(it) if it.path.last.name.symbol == name);
+                for member in self.templates.table[id].outside_members.clone().into_iter().filter(is_named) {
                     let trial = self.trial.replace(false);
-                    self.define_outside_member(record, written, loc);
+                    self.define_outside_member(record, member, loc);
                     self.trial = trial;
                 }
             }

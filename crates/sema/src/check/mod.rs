@@ -71,6 +71,8 @@ pub struct Checker<'a> {
     trial: Option<bool>,
     /// Counts the calls and assignments seen, to tell whether an initialiser has any.
     side_effects: u32,
+    /// Counts those of variables.
+    initializers: u32,
     /// The variables that the current function hands on with a ray.
     traced_payloads: Vec<crate::tree::VariableId>,
 }
@@ -93,6 +95,7 @@ impl<'a> Checker<'a> {
             block: None,
             trial: None,
             side_effects: 0,
+            initializers: 0,
             traced_payloads: Vec::new(),
         }
     }

@@ -8,7 +8,7 @@ use super::expression::constant;
 use super::{Checker, failed};
 use crate::constant::{self, Number};
 use crate::scalar::Scalar;
-use crate::tree::{BinaryOp, Expr, ExprKind, UnaryOp};
+use crate::tree::{BinaryOp, Expr, ExprKind, UnaryOp, wide_literal_type};
 use crate::types::{Shape, Type};
 
 impl<'a> Checker<'a> {
@@ -148,6 +148,12 @@ impl<'a> Checker<'a> {
             _ if op.is_shift() => Scalar::Int,
             Scalar::Bool if !op.is_bitwise() && !op.is_comparison() => Scalar::Int,
             common => common,
+        };
+        let needs_sign = || op.is_comparison() || matches!(op, BinaryOp::Div | BinaryOp::Rem | BinaryOp::Shr);
+        let scalar = match (scalar, left.kind, right.kind) {
+            (_, ExprKind::Constant(_), ExprKind::Constant(_)) => scalar,
+            (Scalar::LiteralInt, ..) if needs_sign() => wide_literal_type(&[*left, *right]).unwrap_or(scalar),
+            _ => scalar,
         };
         if matches!(op, BinaryOp::Div | BinaryOp::Rem) && scalar.is_min_precision() && scalar.is_signed() {
             self.error(loc, "minimum-precision signed integers cannot be divided: convert to `int` first");

@@ -90,7 +90,8 @@ impl<'a> Checker<'a> {
     fn is_partial_view(&self, whole: Type, part: Type) -> bool {
         let (given, taken) = (self.program.contents(whole), self.program.contents(part));
         let fits = taken.objects == 0 && given.objects == 0 && taken.numbers <= given.numbers;
-        fits && (whole.scalar().is_none() || part.scalar().is_some())
+        fits && !matches!((whole, part), (Type::Enum(_), _) | (Type::Numeric(..), Type::Enum(_)))
+            && (whole.scalar().is_none() || part.scalar().is_some())
             && self.leaves(whole).zip(self.leaves(part)).all(|(a, b)| a == b)
     }
 }

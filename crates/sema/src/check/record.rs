@@ -202,7 +202,10 @@ impl<'a> Checker<'a> {
         if let Some(width) = width {
             self.place_bits(&mut field, width, previous);
         }
-        self.add_field(record, field);
+        // A width of 0 ends the member before it, and starts none.
+        if field.bits.is_none_or(|bits| bits.width > 0 || bits.start > 0) {
+            self.add_field(record, field);
+        }
     }
 
     /// `member : NAME` has a width if the name is a constant's, and else a semantic.
@@ -216,28 +219,34 @@ impl<'a> Checker<'a> {
     }
 
     fn lookup_declared(&self, name: Symbol) -> Option<Entity<'a>> {
-        let mut chain = std::iter::successors(Some(self.scopes.current), |&scope| self.scopes.table[scope].parent);
-        chain.find_map(|scope| self.scopes.own_member(scope, name))
+        self.scopes.outward(self.scopes.current).find_map(|scope| self.scopes.own_member(scope, name))
     }
 
     /// Bit-fields share a member while their types have one size, and they fit.
     fn place_bits(&mut self, field: &mut Field, width: i64, previous: Option<Field>) {
         let loc = field.name.loc;
-        let size = |ty| match self.program.underlying(ty) {
-            Type::Numeric(scalar, Shape::Scalar) if !scalar.is_float() => Some(8 * self.scalar_size(scalar) as u8),
-            _ => None,
+        let scalar = match self.program.underlying(field.ty.ty) {
+            Type::Numeric(scalar, Shape::Scalar) if !scalar.is_float() => scalar,
+            _ => return self.error(loc, "a bit-field must have an integer or enum type"),
         };
-        let (capacity, previous_capacity) = (size(field.ty.ty), previous.and_then(|previous| size(previous.ty.ty)));
-        let Some(capacity) = capacity else { return self.error(loc, "a bit-field must have an integer or enum type") };
+        let capacity = 8 * self.scalar_size(scalar) as u8;
         if self.options.version < Version::V2021 {
             return self.error(loc, "bit-fields need HLSL 2021");
         }
         if !(i64::from(field.name.symbol != symbols::EMPTY)..=capacity.into()).contains(&width) {
             return self.error(loc, format!("a bit-field of this type has from 1 to {capacity} bits, not {width}"));
         }
-        let mut bits = BitRange { start: 0, width: width as u8 };
+        // A `bool` and a type of minimum precision are wider in memory than as values.
+        let word = match scalar {
+            _ if capacity != 32 || scalar.bits() == 32 => scalar,
+            _ if scalar.is_signed() => Scalar::Int,
+            _ => Scalar::UInt,
+        };
+        let is_signed =
+            scalar.is_signed() && !matches!(field.ty.ty, Type::Enum(id) if self.program.enums[id].is_natural);
+        let mut bits = BitRange { start: 0, width: width as u8, word, is_signed };
         if let Some(Field { bits: Some(before), slot, .. }) = previous
-            && previous_capacity == Some(capacity)
+            && self.scalar_size(before.word) == self.scalar_size(word)
             && before.width > 0
             && before.start + before.width + bits.width <= capacity
         {

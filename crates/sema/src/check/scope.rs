@@ -18,6 +18,8 @@ use crate::types::{Qualified, RecordId, Type};
 
 entity!(ScopeId, "scope");
 
+type Imports = SmallVec<[ScopeId; 4]>;
+
 /// What a name stands for.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Entity<'a> {
@@ -62,7 +64,7 @@ pub(super) struct Scope<'a> {
     /// The names of the namespaces and structs from the outermost to this.
     pub path: &'a [Symbol],
     /// Namespaces in use, or a struct's bases.
-    pub imports: SmallVec<[ScopeId; 2]>,
+    pub imports: Imports,
 }
 
 #[derive(Clone)]
@@ -140,10 +142,28 @@ impl<'a> Scopes<'a> {
         self.table[self.current].kind
     }
 
+    /// A scope, and those around it.
+    pub fn outward(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(Some(scope), |&scope| self.table[scope].parent)
+    }
+
+    /// What a scope imports, and what those do, the nearest first.
+    fn all_imports(&self, scope: ScopeId) -> Imports {
+        let (mut reached, mut next) = (self.table[scope].imports.clone(), 0);
+        while let Some(&import) = reached.get(next) {
+            next += 1;
+            for &further in &self.table[import].imports {
+                if !reached.contains(&further) {
+                    reached.push(further);
+                }
+            }
+        }
+        reached
+    }
+
     /// The struct or namespace that owns what is declared here.
     pub fn owner(&self) -> ScopeKind {
-        let mut kinds = std::iter::successors(Some(self.current), |&scope| self.table[scope].parent)
-            .map(|scope| self.table[scope].kind);
+        let mut kinds = self.outward(self.current).map(|scope| self.table[scope].kind);
         kinds.find(|&kind| kind != ScopeKind::Bindings).unwrap_or(ScopeKind::Namespace)
     }
 
@@ -154,8 +174,9 @@ impl<'a> Scopes<'a> {
 
     /// The namespace around a scope, unless that is the global one.
     pub fn home_namespace(&self, scope: ScopeId) -> Option<ScopeId> {
-        let mut chain = std::iter::successors(Some(scope), |&scope| self.table[scope].parent);
-        chain.find(|&scope| self.table[scope].kind == ScopeKind::Namespace).filter(|&scope| scope != Self::GLOBAL)
+        self.outward(scope)
+            .find(|&scope| self.table[scope].kind == ScopeKind::Namespace)
+            .filter(|&scope| scope != Self::GLOBAL)
     }
 
     pub fn enclosing_namespace(&self) -> ScopeId {
@@ -242,7 +263,7 @@ impl<'a> Scopes<'a> {
     pub fn visible_names(&self, scope: Option<ScopeId>) -> Vec<Symbol> {
         let chain: Vec<ScopeId> = match scope {
             Some(scope) => vec![scope],
-            None => std::iter::successors(Some(self.current), |&scope| self.table[scope].parent).collect(),
+            None => self.outward(self.current).collect(),
         };
         let locals = self.locals[self.floor as usize..].iter().filter(|_| scope.is_none()).map(|local| local.name);
         let globals = (0..).zip(&self.globals).filter(|&(_, &at)| at > 0).map(|(name, _)| (Self::GLOBAL, Symbol(name)));
@@ -359,10 +380,22 @@ impl<'a> Checker<'a> {
         near.or_else(|| self.lookup_from(self.scopes.current, name))
     }
 
+    /// The names of a namespace in use count as declared in the nearest one around both it and the `using`.
     pub(super) fn lookup_from(&mut self, mut scope: ScopeId, name: Symbol) -> Option<Entity<'a>> {
+        let mut in_use = Imports::new();
         loop {
-            if let Some(entity) = self.member_of(scope, name) {
-                return Some(entity);
+            let Scope { kind, ref imports, .. } = self.scopes.table[scope];
+            let found = if matches!(kind, ScopeKind::Record(_)) || (imports.is_empty() && in_use.is_empty()) {
+                self.member_of(scope, name)
+            } else {
+                in_use.extend(self.scopes.all_imports(scope));
+                let is_near = |&import: &ScopeId| self.scopes.outward(import).any(|around| around == scope);
+                let near: Imports;
+                (near, in_use) = in_use.into_iter().partition(is_near);
+                self.member_among(scope, &near, name)
+            };
+            if found.is_some() {
+                return found;
             }
             scope = self.scopes.table[scope].parent?;
         }
@@ -379,8 +412,7 @@ impl<'a> Checker<'a> {
 
     #[cold]
     fn hidden_by_variable(&mut self, name: Symbol) -> Option<Entity<'a>> {
-        let chain: Vec<_> =
-            std::iter::successors(Some(self.scopes.current), |&scope| self.scopes.table[scope].parent).collect();
+        let chain: Vec<_> = self.scopes.outward(self.scopes.current).collect();
         let own_type =
             |ty: Type| Some(Entity::Type(ty.into())).filter(|_| matches!(ty, Type::Record(_) | Type::Enum(_)));
         chain.into_iter().find_map(|scope| {
@@ -397,36 +429,24 @@ impl<'a> Checker<'a> {
     /// A name in one scope, or in those that it imports.
     #[inline]
     pub(super) fn member_of(&mut self, scope: ScopeId, name: Symbol) -> Option<Entity<'a>> {
-        let own = self.scopes.own_member(scope, name).or_else(|| self.predefined(scope, name));
-        let is_record = matches!(self.scopes.table[scope].kind, ScopeKind::Record(_));
-        match own {
-            _ if self.scopes.table[scope].imports.is_empty() => own,
-            Some(Entity::Functions(..)) if !is_record => self.imported(scope, name, own),
-            Some(_) => own,
-            None => self.imported(scope, name, None),
+        match self.scopes.table[scope].imports.is_empty() {
+            true => self.scopes.own_member(scope, name).or_else(|| self.predefined(scope, name)),
+            false => self.member_among(scope, &self.scopes.all_imports(scope), name),
         }
     }
 
     /// Namespaces pool their overloads. A base's method is hidden by any of its name.
-    fn imported(&mut self, scope: ScopeId, name: Symbol, mut found: Option<Entity<'a>>) -> Option<Entity<'a>> {
-        let is_record = matches!(self.scopes.table[scope].kind, ScopeKind::Record(_));
-        let mut reached: SmallVec<[ScopeId; 4]> = self.scopes.table[scope].imports.iter().copied().collect();
-        let mut next = 0;
-        while let Some(&import) = reached.get(next) {
-            next += 1;
-            match (found, self.scopes.own_member(import, name).or_else(|| self.predefined(import, name))) {
-                (None, Some(entity)) if is_record => return Some(entity),
+    fn member_among(&mut self, scope: ScopeId, imports: &[ScopeId], name: Symbol) -> Option<Entity<'a>> {
+        let (is_record, mut found) = (matches!(self.scopes.table[scope].kind, ScopeKind::Record(_)), None);
+        for &next in std::iter::once(&scope).chain(imports) {
+            match (found, self.scopes.own_member(next, name).or_else(|| self.predefined(next, name))) {
+                (None, Some(entity)) if is_record || !matches!(entity, Entity::Functions(..)) => return Some(entity),
                 (None, entity) => found = entity,
                 (Some(Entity::Functions(old, own)), Some(Entity::Functions(new, imported))) => {
                     let builtins = if own.is_empty() { imported } else { own };
                     found = Some(Entity::Functions(self.merge_overloads(old, new), builtins));
                 }
                 _ => {}
-            }
-            for &further in &self.scopes.table[import].imports {
-                if !reached.contains(&further) {
-                    reached.push(further);
-                }
             }
         }
         found

@@ -24,8 +24,31 @@ pub(super) struct Template<'a> {
     pub scope: ScopeId,
     /// Of a struct: the partial ones.
     pub specializations: Vec<&'a ast::Template<'a>>,
-    /// Of a struct: its members that are defined outside it.
-    pub outside_members: Vec<&'a ast::Template<'a>>,
+    pub outside_members: Vec<OutsideMember<'a>>,
+}
+
+/// `template <typename T> T S<T>::get() { ... }`
+#[derive(Clone, Copy)]
+pub(super) struct OutsideMember<'a> {
+    pub written: &'a ast::Template<'a>,
+    /// The struct's arguments, which tell the primary template from its partial specialisations.
+    pub patterns: &'a [TemplateArg<'a>],
+}
+
+impl OutsideMember<'_> {
+    pub fn is_of_primary(&self) -> bool {
+        let name = |pattern: &TemplateArg| match pattern {
+            TemplateArg::Type(TypeName { kind: TypeKind::Named(path), dimensions: [], modifiers, .. }) => {
+                path.as_symbol().filter(|_| modifiers.is_empty())
+            }
+            _ => None,
+        };
+        self.patterns.iter().map(name).eq(self.written.params.iter().map(|param| Some(param.name.symbol)))
+    }
+}
+
+pub(super) fn canonical(arguments: &[Argument]) -> Arguments {
+    arguments.iter().map(|argument| argument.canonical()).collect()
 }
 
 #[derive(Clone, Default)]
@@ -84,12 +107,12 @@ impl<'a> Checker<'a> {
             }
             _ => return self.error(written.loc, "this cannot be a template"),
         };
-        if let [outer @ .., ast::Segment { name: owner, args: Some(_) }] = qualifiers
+        if let [outer @ .., ast::Segment { name: owner, args: Some(patterns) }] = qualifiers
             && !written.params.is_empty()
         {
             let scope = self.qualifying_scope(false, outer).flatten();
             if let Some(Entity::Template(owner)) = self.find(scope, *owner) {
-                self.templates.table[owner].outside_members.push(written);
+                self.templates.table[owner].outside_members.push(OutsideMember { written, patterns });
             }
             return;
         }
@@ -178,7 +201,7 @@ impl<'a> Checker<'a> {
             Some(Entity::Template(_)) if record_of(written).is_some_and(|record| record.members.is_none()) => {}
             Some(Entity::Template(id)) if written.params.is_empty() => {
                 if let Some(arguments) = self.complete_arguments(id, path.last.args.unwrap_or(&[]), written.loc) {
-                    self.templates.explicit_specializations.entry((id, arguments)).or_insert(written);
+                    self.templates.explicit_specializations.entry((id, canonical(&arguments))).or_insert(written);
                 }
             }
             Some(Entity::Template(id)) => self.templates.table[id].specializations.push(written),

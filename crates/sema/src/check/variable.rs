@@ -160,6 +160,7 @@ impl<'a> Checker<'a> {
             constant: None,
             is_written: self.body.is_in_switch_scope,
             has_side_effects: false,
+            order: 0,
             decorations,
         });
         self.declare(name, Entity::Variable(variable));
@@ -230,9 +231,9 @@ impl<'a> Checker<'a> {
         let is_constant = ty.has(Modifiers::CONST) && !matches!(storage, Storage::Uniform | Storage::GroupShared);
         let constant = is_constant.then(|| self.program.evaluate(&value)).flatten().map(|numbers| self.slice(&numbers));
         let (initializer, has_side_effects) = (Some(self.alloc(value)), self.side_effects != effects_before);
+        self.initializers += 1;
         let variable = &mut self.program.variables[id];
-        (variable.initializer, variable.constant, variable.has_side_effects) =
-            (initializer, constant, has_side_effects);
+        *variable = Variable { initializer, constant, has_side_effects, order: self.initializers, ..*variable };
     }
 
     /// `const float S::member = 1;`
