@@ -57,6 +57,8 @@ fn link_statically(folder: &Path) -> io::Result<()> {
     pass(&format!("-L{}", folder.display()));
     pass("-static");
     pass("-no-pie");
+    // See `unknown_origin` in the `process` crate.
+    pass("-Wl,--wrap=_dl_get_origin");
     Ok(())
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::{self, Read};
 use std::sync::{PoisonError, RwLock};
 
-use hlslc_source::Text;
+use hlslc_source::{Text, find_byte};
 use hlslc_syntax::preprocess::SOURCE_SIZE_LIMIT;
 
 /// The text of one file. Cloning it is cheap.
@@ -65,7 +65,7 @@ impl From<String> for Source {
         }
         // The lexer takes CRLF as it is, but not a carriage return alone. A fold has no exit, so it is vectorised.
         let is_lone = |(&byte, &next): (&u8, &u8)| (byte == b'\r') & (next != b'\n') & (next != b'\r');
-        let rest = &text.as_bytes()[memchr::memchr(b'\r', text.as_bytes()).unwrap_or(text.len())..];
+        let rest = &text.as_bytes()[find_byte(b'\r', text.as_bytes()).unwrap_or(text.len())..];
         if rest.iter().zip(rest.get(1..).unwrap_or(&[])).fold(rest.ends_with(b"\r"), |any, pair| any | is_lone(pair)) {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
         }

@@ -11,6 +11,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 pub use heap::Heap;
+use pages::HUGE_PAGE;
 
 /// Defines C's `main`, for a `no_main` program, to give the status that the function `$run` gives.
 ///
@@ -43,24 +44,44 @@ pub fn start(run: fn() -> u8) -> i32 {
             libc::open(c"/dev/null".as_ptr(), libc::O_RDWR);
         }
     }
-    let status = run();
     keep_code_in_huge_pages();
-    status.into()
+    run().into()
 }
 
-/// Mapping the program page by page is a tenth of a typical compilation. The linker leaves it cached in huge pages, but
-/// from disk it comes back in small ones. So a run that had to read it asks the kernel to join them for the next.
+/// Mapping the program page by page is a fifteenth of a typical compilation. A run that finds it cached in small pages
+/// asks the kernel to join them, for itself and for the next.
 fn keep_code_in_huge_pages() {
     unsafe extern "C" {
         static __executable_start: u8;
         static etext: u8;
     }
     let (start, end) = (&raw const __executable_start, &raw const etext);
-    // SAFETY: all zeros is a valid `rusage`. The advice changes no content, and may be refused.
+    // Only a program linked by `hlslc/link` has its code at the start of a huge page.
+    if !start.addr().is_multiple_of(HUGE_PAGE) || end.addr() - start.addr() < HUGE_PAGE {
+        return;
+    }
+    // SAFETY: the byte is in the program's first segment. The advice changes no content, and may be refused.
     unsafe {
-        let mut usage: libc::rusage = std::mem::zeroed();
-        if libc::getrusage(libc::RUSAGE_SELF, &mut usage) == 0 && usage.ru_majflt > 0 {
+        // The start has been read, and this has not. So it takes a fault unless one page holds both.
+        let before = page_faults();
+        start.wrapping_add(HUGE_PAGE / 2).read_volatile();
+        if page_faults() > before {
             libc::madvise(start.cast_mut().cast(), end.addr() - start.addr(), libc::MADV_COLLAPSE);
         }
     }
+}
+
+fn page_faults() -> libc::c_long {
+    // SAFETY: all zeros is a valid `rusage`.
+    unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_SELF, &mut usage);
+        usage.ru_minflt + usage.ru_majflt
+    }
+}
+
+/// Stands in for the C library's search for the program's folder, which a static program never needs: it loads no library.
+#[unsafe(export_name = "__wrap__dl_get_origin")]
+extern "C" fn unknown_origin() -> isize {
+    -1
 }

@@ -4,7 +4,7 @@ use std::ptr::null_mut;
 
 pub const PAGE: usize = 4 << 10;
 pub const LARGEST: usize = 16 << 20;
-const HUGE_PAGE: usize = 2 << 20;
+pub const HUGE_PAGE: usize = 2 << 20;
 const REGION: usize = 2 * LARGEST;
 /// Past this many gaps, the smallest is given up.
 const GAP_LIMIT: usize = 512;

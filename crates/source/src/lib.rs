@@ -4,8 +4,10 @@ mod diagnostic;
 mod map;
 mod names;
 mod render;
+mod scan;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Label, Severity};
 pub use map::{Expansion, File, FileId, Loc, Position, SourceMap, Text};
 pub use names::{Head, Names, Symbol};
 pub use render::{Style, render};
+pub use scan::{find_any_byte, find_byte};

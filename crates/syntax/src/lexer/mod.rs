@@ -2,8 +2,7 @@
 
 mod bytes;
 
-use hlslc_source::{Loc, Names, Symbol};
-use memchr::{memchr, memchr3};
+use hlslc_source::{Loc, Names, Symbol, find_any_byte, find_byte};
 
 use self::bytes::{IS_WORD, START, Start, head, may_join, punctuation, space_length, word_length};
 use crate::token::{Token, TokenFlags, TokenKind};
@@ -159,7 +158,7 @@ impl<'a> Lexer<'a> {
         let start = self.offset;
         let mut at = start;
         self.offset = loop {
-            at = self.find(at, |rest| memchr3(b'\n', b'/', b'"', rest));
+            at = self.find(at, |rest| find_any_byte(b'\n', b'/', b'"', rest));
             at = match self.byte(at) {
                 b'\n' if self.is_spliced(at) => at + 1,
                 b'/' | b'"' => self.skip_comment_or_string(at),
@@ -175,7 +174,7 @@ impl<'a> Lexer<'a> {
         // The end of a comment that only white space precedes on its line.
         let mut blank_until = usize::MAX;
         while {
-            at = self.find(at, |rest| memchr3(b'#', b'/', b'"', rest));
+            at = self.find(at, |rest| find_any_byte(b'#', b'/', b'"', rest));
             at < self.text.len()
         } {
             let before = &self.text.as_bytes()[..at];
@@ -233,7 +232,7 @@ impl<'a> Lexer<'a> {
         let mut end = at + 1;
         match (self.byte(at), self.byte(at + 1)) {
             (b'/', b'/') => loop {
-                end = self.find(end + 1, |rest| memchr(b'\n', rest));
+                end = self.find(end + 1, |rest| find_byte(b'\n', rest));
                 if end == self.text.len() || !self.is_spliced(end) {
                     return end;
                 }
@@ -241,7 +240,7 @@ impl<'a> Lexer<'a> {
             (b'/', b'*') => {
                 end += 1;
                 loop {
-                    end = self.find(end + 1, |rest| memchr(b'/', rest));
+                    end = self.find(end + 1, |rest| find_byte(b'/', rest));
                     if end == self.text.len() {
                         self.unterminated_comment = Some(self.start.offset(at as u32));
                         return end;
@@ -336,7 +335,7 @@ impl<'a> Lexer<'a> {
     /// Whether the closing quote was found, and where scanning stopped: after it, or at a splice or the line's end.
     fn quoted_end(&self, mut at: usize, quote: u8) -> (bool, usize) {
         loop {
-            at = self.find(at, |rest| memchr3(quote, b'\\', b'\n', rest));
+            at = self.find(at, |rest| find_any_byte(quote, b'\\', b'\n', rest));
             match self.byte(at) {
                 b'\\' if self.after_splice(at).is_none() => at += 2,
                 byte if byte == quote => return (true, at + 1),
