@@ -118,6 +118,8 @@ bitflags::bitflags! {
         const VIEW = 32;
         /// A Vulkan combined image and sampler. It serves as both operands of a sampling operation.
         const COMBINED = 64;
+        /// A Vulkan image of `half` or minimum precision: its texels are 32-bit values, stored in 16.
+        const NARROW = 128;
     }
 }
 

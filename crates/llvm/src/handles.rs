@@ -38,15 +38,17 @@ pub fn format_name(number: u32) -> Option<&'static str> {
     FORMATS.split(' ').nth(number.checked_sub(1)? as usize)
 }
 
-/// The format that a storage image of 32-bit texels has unless it asks for another.
-fn default_format(types: &Types, texel: &Field) -> u32 {
+/// The format that a storage image has unless it asks for another.
+fn default_format(types: &Types, handle: &HandleType) -> u32 {
+    let texel = &handle.element;
+    let bits = if handle.flags.contains(HandleFlags::NARROW) { 16 } else { types.bits(texel.ty) };
     let channels = ["", "r", "rg", "", "rgba"].get(types.lanes(texel.ty) as usize).unwrap_or(&"");
     let number = match texel.component {
         _ if types.is_float(texel.ty) => "f",
         Component::Signed => "i",
         _ => "ui",
     };
-    let name = format!("{channels}{}{number}", types.bits(texel.ty));
+    let name = format!("{channels}{bits}{number}");
     FORMATS.split(' ').position(|format| format == name).map_or(0, |index| index as u32 + 1)
 }
 
@@ -84,7 +86,7 @@ impl TargetType<'_> {
             (true, AccelerationStructure) => ("spirv.AccelerationStructureKHR", None, vec![]),
             (true, _) => {
                 let dimension = DIMENSIONS.iter().find(|row| row.0 == kind).map_or(1, |row| row.1);
-                let format = if writable == 1 { default_format(types, &handle.element) } else { 0 };
+                let format = if writable == 1 { default_format(types, handle) } else { 0 };
                 let (arrayed, multisampled) = (kind.is_arrayed().into(), kind.is_multisampled().into());
                 let name = if signed == 1 { "spirv.SignedImage" } else { "spirv.Image" };
                 (

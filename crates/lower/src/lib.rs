@@ -35,6 +35,8 @@ pub struct Options<'o> {
     pub row_major: bool,
     /// Raw buffers hold matrices row by row, whatever their order.
     pub row_major_raw_buffers: bool,
+    /// Where a raw buffer holds the members of a struct.
+    pub raw_struct_rules: hlslc_ir::layout::Rules,
     /// `-Gec`: Direct3D 9's semantics stand for system values.
     pub compatibility: bool,
     /// HLSL 2016: `pow` with a small whole exponent multiplies, and so takes a negative base.

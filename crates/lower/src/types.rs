@@ -135,7 +135,12 @@ impl<'a, 'u> Unit<'a, 'u> {
 
     fn object_type(&mut self, cx: &mut Context, object: &Object) -> ir::Type {
         match object.kind {
-            ObjectKind::Resource(kind, flags) => {
+            ObjectKind::Resource(kind, mut flags) => {
+                let is_narrow = |scalar: Scalar| scalar == Scalar::Half || scalar.is_min_precision();
+                let is_image = kind.is_texture() || kind == ir::ResourceKind::TypedBuffer;
+                if cx.target.is_spirv() && !cx.target.native_16bit && is_image {
+                    flags.set(ir::HandleFlags::NARROW, object.element.ty.scalar().is_some_and(is_narrow));
+                }
                 let element = self.field(cx, "", object.element);
                 cx.types.intern(TypeData::Handle(Box::new(HandleType {
                     kind,

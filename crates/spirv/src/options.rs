@@ -41,7 +41,7 @@ pub enum BufferLayout {
 }
 
 impl BufferLayout {
-    pub(crate) fn storage_rules(self) -> Rules {
+    pub fn storage_rules(self) -> Rules {
         match self {
             Self::Relaxed => Rules::RelaxedStd430,
             Self::OpenGl => Rules::Std430,

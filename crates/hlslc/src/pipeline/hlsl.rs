@@ -3,13 +3,14 @@
 use bumpalo::Bump;
 use hlslc_flags::Flag;
 use hlslc_ir::Module;
+use hlslc_ir::layout::Rules;
 use hlslc_sema::tree::Program;
 use hlslc_source::Loc;
 use hlslc_syntax::token::Token;
 
-use super::Job;
 use super::checkpoints::{Checkpoints, State, TREE_BYTES_PER_TOKEN};
 use super::settings::Settings;
+use super::{Job, spirv};
 
 /// `root_signature` is the string that the macro of `-rootsig-define` expands to.
 pub fn translate(
@@ -46,6 +47,7 @@ fn lower(program: &Program, root_signature: Option<(String, Loc)>, job: &mut Job
         multiplies_powers: version == hlslc_syntax::Version::V2016,
         row_major: job.settings.row_major,
         row_major_raw_buffers: job.args.has(Flag::SpvLegacyMatrixOrder),
+        raw_struct_rules: if target.is_spirv() { spirv::layout(job.args).storage_rules() } else { Rules::Scalar },
         external_linkage: job.settings.external_linkage.unwrap_or(false),
         payload_qualifiers: job.settings.payload_qualifiers,
         exports: &exports,

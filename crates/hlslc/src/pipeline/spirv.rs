@@ -70,8 +70,7 @@ fn options(args: &Arguments, optimize: bool) -> Result<Options, String> {
         return Err("`-fspv-use-descriptor-heap` is not supported; heaps are arrays of resources".into());
     }
     let mut layouts = LAYOUTS.iter().filter(|(flag, _)| args.has(*flag));
-    let layout = layouts.next();
-    if let Some(((first, _), (second, _))) = layout.zip(layouts.next()) {
+    if let Some(((first, _), (second, _))) = layouts.next().zip(layouts.next()) {
         return Err(format!("`-{}` and `-{}` cannot be used together", first.name(), second.name()));
     }
     let (shifts, register_bindings) = (shifts(args)?, register_bindings(args)?);
@@ -91,7 +90,7 @@ fn options(args: &Arguments, optimize: bool) -> Result<Options, String> {
         reflect: args.has(Flag::SpvReflect),
         maximal_reconvergence: args.has(Flag::SpvMaximalReconvergence),
         vulkan_memory_model: args.has(Flag::SpvVulkanMemoryModel),
-        layout: layout.map(|row| row.1).unwrap_or_default(),
+        layout: layout(args),
         unknown_image_format: args.has(Flag::SpvUnknownImageFormat),
         flatten_resource_arrays: args.has(Flag::SpvFlattenResourceArrays),
         preserve_bindings: args.has(Flag::SpvPreserveBindings),
@@ -111,6 +110,10 @@ fn options(args: &Arguments, optimize: bool) -> Result<Options, String> {
         subtract_base_instance: args.has(Flag::VkNonzeroBaseInstance),
         subtract_base_vertex: args.has(Flag::VkNonzeroBaseVertex),
     })
+}
+
+pub fn layout(args: &Arguments) -> BufferLayout {
+    LAYOUTS.iter().find(|row| args.has(row.0)).map(|row| row.1).unwrap_or_default()
 }
 
 fn number(flag: Flag, text: &str) -> Result<u32, String> {

@@ -65,7 +65,6 @@ impl Body<'_, '_, '_> {
         let (ty, mut status) = (self.ir_type(call.result), call.arg("status").map(|_| call.inputs[1]));
         // DXC's `Load` takes a bare matrix row by row, whatever its order, and applications lay out their data to suit.
         let goes_by_rows = call.result.is_matrix() && !self.b.cx.target.is_spirv();
-        let row_major = self.unit.options.row_major || goes_by_rows;
         let value = if self.resource_kind(call) == ResourceKind::StructuredBuffer {
             let address = self.resource_pointer(call.object, call.inputs[0]);
             let value = self.load_reporting(ty, address, &mut status);
@@ -78,7 +77,7 @@ impl Body<'_, '_, '_> {
                 None => value,
             }
         } else {
-            let mut pieces = Vec::new();
+            let (row_major, mut pieces) = (goes_by_rows || self.raw_order(self.unit.options.row_major), Vec::new());
             self.pieces(ty, row_major, 0, &mut pieces);
             let load = |piece: &Piece| {
                 let (address, stored) = self.piece_address(call, piece);
@@ -119,8 +118,9 @@ impl Body<'_, '_, '_> {
 
     pub(super) fn store_buffer(&mut self, call: &Call) -> Value {
         let (value, mut pieces, mut values) = (call.inputs[1], Vec::new(), Vec::new());
-        self.pieces(self.b.type_of(value), self.unit.options.row_major, 0, &mut pieces);
-        self.split_into_pieces(value, self.unit.options.row_major, &mut values);
+        let row_major = self.raw_order(self.unit.options.row_major);
+        self.pieces(self.b.type_of(value), row_major, 0, &mut pieces);
+        self.split_into_pieces(value, row_major, &mut values);
         for (piece, value) in pieces.iter().zip(values) {
             let (address, stored) = self.piece_address(call, piece);
             let value = self.b.cast(CastOp::ZExt, value, self.b.cx.types.scalar(stored));
@@ -146,7 +146,16 @@ impl Body<'_, '_, '_> {
     }
 
     fn part_order(&self, ty: ir::Type, index: u32, row_major: bool) -> bool {
-        self.b.cx.types.as_struct(ty).map_or(row_major, |record| record.fields[index as usize].row_major)
+        self.b
+            .cx
+            .types
+            .as_struct(ty)
+            .map_or(row_major, |record| self.raw_order(record.fields[index as usize].row_major))
+    }
+
+    /// For SPIR-V, DXC disregards a matrix's own order in a raw buffer.
+    fn raw_order(&self, row_major: bool) -> bool {
+        row_major && !self.b.cx.target.is_spirv()
     }
 
     /// How many parts a type has, unless it is a piece itself.
@@ -159,10 +168,13 @@ impl Body<'_, '_, '_> {
             return self.pieces(stored, true, offset, pieces);
         }
         let Some(count) = self.piece_count(ty) else { return pieces.push(Piece { ty, offset }) };
-        let offsets = self.b.cx.types.as_struct(ty).map(|record| Rules::Scalar.field_offsets(self.b.cx, record));
-        let stride = Rules::Scalar.layout(self.b.cx, ty, row_major).size / count.max(1);
+        let (cx, struct_rules) = (&self.b.cx, self.unit.options.raw_struct_rules);
+        // Arrays of numbers are always tight, though the struct around them may leave them more room.
+        let rules =
+            if cx.types.as_struct(cx.types.without_arrays(ty)).is_some() { struct_rules } else { Rules::Scalar };
+        let stride = rules.layout(cx, ty, row_major).size / count.max(1);
         for index in 0..count {
-            let within = offsets.as_ref().map_or(index * stride, |offsets| offsets[index as usize]);
+            let within = rules.field_offset(self.b.cx, ty, index as usize).unwrap_or(index * stride);
             self.pieces(
                 self.b.cx.types.part(ty, index),
                 self.part_order(ty, index, row_major),

@@ -8,6 +8,7 @@ use super::Checker;
 use super::scope::{Entity, ScopeId, ScopeKind};
 use super::template::TemplateId;
 use crate::attributes::{Attributes, Subject};
+use crate::options::Fact;
 use crate::scalar::Scalar;
 use crate::tree::{BitRange, Contents, Decorations, Field, FunctionId, Record};
 use crate::types::{Qualified, RecordId, Shape, Type};
@@ -222,7 +223,7 @@ impl<'a> Checker<'a> {
         self.scopes.outward(self.scopes.current).find_map(|scope| self.scopes.own_member(scope, name))
     }
 
-    /// Bit-fields share a member while their types have one size, and they fit.
+    /// Bit-fields share a member while they fit, and their types have one size, or for SPIR-V are the same.
     fn place_bits(&mut self, field: &mut Field, width: i64, previous: Option<Field>) {
         let loc = field.name.loc;
         let scalar = match self.program.underlying(field.ty.ty) {
@@ -249,6 +250,7 @@ impl<'a> Checker<'a> {
             && self.scalar_size(before.word) == self.scalar_size(word)
             && before.width > 0
             && before.start + before.width + bits.width <= capacity
+            && (before.word.is_signed() == word.is_signed() || !self.options.has(Fact::Spirv))
         {
             (bits.start, field.slot) = (before.start + before.width, slot);
         }

@@ -42,8 +42,12 @@ impl Emitter<'_> {
             return found.unwrap_or(Unknown);
         }
         let is_inferred = handle.is_writable() || handle.kind == ResourceKind::TypedBuffer;
+        let is_narrow = handle.flags.contains(HandleFlags::NARROW);
         let by_lanes = match (self.cx.types.scalar(handle.element.ty), handle.element.component == Component::Signed) {
             _ if !is_inferred || self.options.unknown_image_format => return Unknown,
+            (Type::F32, _) if is_narrow => [R16f, Rg16f, Unknown, Rgba16f],
+            (Type::I32, true) if is_narrow => [R16i, Rg16i, Unknown, Rgba16i],
+            (Type::I32, false) if is_narrow => [R16ui, Rg16ui, Unknown, Rgba16ui],
             (Type::F32, _) => [R32f, Rg32f, Unknown, Rgba32f],
             (Type::I32, true) => [R32i, Rg32i, Unknown, Rgba32i],
             (Type::I32, false) => [R32ui, Rg32ui, Unknown, Rgba32ui],

@@ -67,6 +67,15 @@ pub fn inputs_read_per_vertex(cx: &Context, func: &Function, stage: Stage) -> Ve
     inputs
 }
 
+/// `SPV_EXT_mesh_shader` forbids it, as DXIL does.
+pub fn refuse_reads_of_outputs(cx: &Context, func: &Function, diagnostics: &mut Diagnostics) {
+    for load in func.placed_insts().map(|value| &func[value]).filter(|inst| inst.op == Op::Load) {
+        if cx.as_global(func.root(load.args[0])).is_some_and(|id| cx.globals[id].space == AddressSpace::Output) {
+            diagnostics.error(load.loc, "a mesh shader cannot read its outputs; keep the value in a variable");
+        }
+    }
+}
+
 /// Also gives the evaluating intrinsics the address of their input in place of its value.
 pub fn rewrite(
     cx: &mut Context,

@@ -88,6 +88,9 @@ pub fn connect(module: &mut Module, options: &Options, diagnostics: &mut Diagnos
     let Module { cx, functions, entry_points, .. } = module;
     for (index, entry) in entry_points.iter().enumerate() {
         entry.functions().for_each(|function| interface.entry_of[function] = Some(index));
+        if entry.stage == Stage::Mesh && !options.uses_nv_mesh_shaders() {
+            adapt::refuse_reads_of_outputs(cx, &functions[entry.function], diagnostics);
+        }
         let per_vertex = adapt::inputs_read_per_vertex(cx, &functions[entry.function], entry.stage);
         let owner = Owner { entry: Some(index), stage: entry.stage };
         let mappings = FxHashMap::default();
@@ -285,9 +288,12 @@ impl<'a> Connector<'a> {
             variable.vulkan_decorations.iter().filter(|it| !is_placement(it.number)).cloned().collect();
         let builtin = described.builtin;
         let scalar = self.cx.types.scalar(self.cx.types.without_arrays(global.field.ty));
-        let interpolates = self.entry.stage == Stage::Pixel
-            && global.space == AddressSpace::Input
-            && !described.decorations.contains(&(Decoration::PerVertexKHR, None));
+        // Vulkan reads the mode from the input. DXC marks these outputs too, for translators that need both to match.
+        let interpolates = match (self.entry.stage, global.space) {
+            (Stage::Pixel, AddressSpace::Input) => !described.decorations.contains(&(Decoration::PerVertexKHR, None)),
+            (Stage::Vertex | Stage::Mesh, AddressSpace::Output) => builtin.is_none(),
+            _ => false,
+        };
         let is_flat = !matches!(scalar, Type::F16 | Type::F32) || variable.interpolation.contains(Interpolation::FLAT);
         let has = |mode| interpolates && !is_flat && variable.interpolation.contains(mode);
         let has_streams = self.entry.geometry.as_ref().is_some_and(|geometry| geometry.streams.len() > 1);

@@ -146,6 +146,7 @@ pub fn meaning(variable: &StageVariable, point: Point) -> Meaning {
         }
         Some(Some(builtin)) => Meaning::BuiltIn(builtin),
         Some(None) => Meaning::Located,
+        None if value == SystemValue::CullPrimitive && point == PixelIn => Meaning::Unreadable,
         None => Meaning::Invalid,
     }
 }
