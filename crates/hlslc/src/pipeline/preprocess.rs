@@ -6,7 +6,7 @@ use hlslc_flags::Flag;
 use hlslc_source::{FileId, Text};
 use hlslc_syntax::preprocess::{self, Files, Options, Preprocessed, Recordings};
 
-use super::Job;
+use super::{Job, spirv};
 use crate::Includes;
 
 /// The headers that come with the compiler, by the name that `#include` gives.
@@ -33,7 +33,7 @@ pub fn run(
         stage: settings.target.stage as u8,
         model: settings.target.model.0,
         native_16bit: settings.target.native_16bit,
-        spirv: settings.target.is_spirv().then(|| spirv_minor_version(args.value(Flag::SpvTargetEnv))),
+        spirv: settings.target.is_spirv().then(|| spirv::environment(args).unwrap_or_default().version()),
         root_signature_macro: root_signature_entry.or(args.value(Flag::RootSignatureDefine)),
         ignore_line_directives: args.has(Flag::IgnoreLineDirectives),
         legacy_pasting: args.has(Flag::LegacyMacroExpansion),
@@ -41,16 +41,6 @@ pub fn run(
     };
     let mut files = Recorder { includes, read: &mut job.output.includes };
     preprocess::preprocess(main, &options, &mut files, job.sources, job.names, recordings, &mut job.diagnostics)
-}
-
-fn spirv_minor_version(environment: Option<&str>) -> u8 {
-    match environment {
-        None | Some("vulkan1.0") => 0,
-        Some("vulkan1.1") => 3,
-        Some("vulkan1.1spirv1.4") => 4,
-        Some("vulkan1.2" | "universal1.5") => 5,
-        Some(_) => 6,
-    }
 }
 
 struct Recorder<'a> {

@@ -81,7 +81,7 @@ fn options(args: &Arguments, optimize: bool) -> Result<Options, String> {
     let default_set = args.value(Flag::AutoBindingSpace).map(|space| number(Flag::AutoBindingSpace, space));
     Ok(Options {
         optimize,
-        environment: choice(args, Flag::SpvTargetEnv, Environment::NAMES)?.unwrap_or_default(),
+        environment: environment(args)?,
         extensions: args.values(Flag::SpvExtension).map(extension).collect::<Result<_, _>>()?,
         entry_point_name: args.value(Flag::SpvEntryPointName).map(String::from),
         debug_info: debug_info(args)?,
@@ -110,6 +110,10 @@ fn options(args: &Arguments, optimize: bool) -> Result<Options, String> {
         subtract_base_instance: args.has(Flag::VkNonzeroBaseInstance),
         subtract_base_vertex: args.has(Flag::VkNonzeroBaseVertex),
     })
+}
+
+pub fn environment(args: &Arguments) -> Result<Environment, String> {
+    Ok(choice(args, Flag::SpvTargetEnv, Environment::NAMES)?.unwrap_or_default())
 }
 
 pub fn layout(args: &Arguments) -> BufferLayout {
