@@ -128,8 +128,7 @@ fn float_function(intrinsic: Intrinsic, x: f64, y: f64, z: f64) -> Option<f64> {
         Exp2 => libm::exp2(x),
         Log => libm::log(x),
         Log2 => libm::log2(x),
-        // Devices disagree on these bases, so each is left to its own.
-        Pow if x < 0.0 || (x == 0.0 && y == 0.0) => return None,
+        // As in DXC, a constant base may be negative, though devices give no number for one.
         Pow => libm::pow(x, y),
         Sqrt => libm::sqrt(x),
         Rsqrt => 1.0 / libm::sqrt(x),

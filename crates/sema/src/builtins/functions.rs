@@ -97,8 +97,8 @@ static ROWS: &[Builtin] = builtins! {
     unpack_u8u16(bits: PACKED_U8) USHORT4 = Op(UnpackU8);
     unpack_s8s32(bits: PACKED_S8) INT4 = Op(UnpackS8);
     unpack_u8u32(bits: PACKED_U8) UINT4 = Op(UnpackU8);
-    pack_s8<Integer>(lanes: T4) PACKED_S8 = Op(Pack8);
-    pack_u8<Integer>(lanes: T4) PACKED_U8 = Op(Pack8);
+    pack_s8<Packable>(lanes: T4) PACKED_S8 = Op(Pack8);
+    pack_u8<Packable>(lanes: T4) PACKED_U8 = Op(Pack8);
     pack_clamp_s8<Signed>(lanes: T4) PACKED_S8 = Op(PackClampS8);
     pack_clamp_u8<Signed>(lanes: T4) PACKED_U8 = Op(PackClampU8);
 

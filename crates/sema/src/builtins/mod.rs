@@ -75,6 +75,8 @@ pub enum Class {
     FloatLike,
     Single,
     Integer,
+    /// An integer of 16 or 32 bits.
+    Packable,
     /// `int` or `uint`.
     Signs32,
     Signs64,
@@ -98,6 +100,7 @@ impl Class {
             Class::FloatLike => or(scalar.is_float() && scalar != Scalar::Double, Scalar::Float),
             Class::Single => or(scalar == Scalar::Half, Scalar::Float),
             Class::Integer => or(is_plain_integer, Scalar::Int),
+            Class::Packable => or(is_plain_integer && scalar.bits() <= 32, Scalar::Int),
             Class::Signed => matches!(scalar, Scalar::Int16 | Scalar::Int | Scalar::LiteralInt).then_some(scalar),
             Class::Signs32 => or(scalar == Scalar::UInt, Scalar::Int),
             Class::Signs64 => or(scalar == Scalar::UInt64, Scalar::Int64),

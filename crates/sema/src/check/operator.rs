@@ -76,6 +76,10 @@ impl<'a> Checker<'a> {
                 let combined = self.arithmetic(op, left, right, loc);
                 self.converted(combined, left.ty)
             }
+            (Type::Numeric(Scalar::Bool, _), Type::Numeric(Scalar::Bool, _)) if op.is_bitwise() => {
+                let combined = self.arithmetic(op, left, right, loc);
+                self.converted(combined, combined.ty.with_scalar(Scalar::Int))
+            }
             _ => self.arithmetic(op, left, right, loc),
         }
     }

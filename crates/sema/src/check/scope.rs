@@ -394,8 +394,16 @@ impl<'a> Checker<'a> {
                 (near, in_use) = in_use.into_iter().partition(is_near);
                 self.member_among(scope, &near, name)
             };
-            if found.is_some() {
-                return found;
+            match found {
+                // No function hides the intrinsics of a namespace in use.
+                Some(Entity::Functions(own, []))
+                    if let Some(Entity::Functions(_, builtins)) =
+                        in_use.iter().find_map(|&import| self.member_of(import, name)) =>
+                {
+                    return Some(Entity::Functions(own, builtins));
+                }
+                Some(_) => return found,
+                None => {}
             }
             scope = self.scopes.table[scope].parent?;
         }
