@@ -57,6 +57,8 @@ fn link_statically(folder: &Path) -> io::Result<()> {
     pass(&format!("-L{}", folder.display()));
     pass("-static");
     pass("-no-pie");
+    // Nothing is relocated, and one writable segment loads sooner than two.
+    pass("-Wl,-z,norelro");
     // See `unknown_origin` in the `process` crate.
     pass("-Wl,--wrap=_dl_get_origin");
     Ok(())
@@ -69,7 +71,7 @@ fn arrange_sections(folder: &Path) -> io::Result<()> {
     let groups = HOT_FUNCTIONS.split("\n\n").filter(|group| !group.trim().is_empty());
     let hot: String = groups.map(|group| format!("*({})\n", sections(group))).collect();
     // The standard library comes with names in another mangling, which start with `_R`.
-    let libraries = "*libc.a:*(.text .text.*) *(.text._R* .text.unlikely._R*)";
+    let libraries = "*(.text .text.main .text.__wrap_* .iplt) *libc.a:*(.text.*) *(.text._R* .text.unlikely._R*)";
     let discarded = "/DISCARD/ : { *(.eh_frame .gcc_except_table*) }";
     let script = folder.join("sections.ld");
     fs::write(&script, format!("SECTIONS {{ .text.hot : {{ {hot} {libraries} }} {discarded} }} INSERT BEFORE .text;"))?;

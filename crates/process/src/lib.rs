@@ -57,14 +57,16 @@ fn keep_code_in_huge_pages() {
     }
     let (start, end) = (&raw const __executable_start, &raw const etext);
     // Only a program linked by `hlslc/link` has its code at the start of a huge page.
-    if !start.addr().is_multiple_of(HUGE_PAGE) || end.addr() - start.addr() < HUGE_PAGE {
+    if !start.addr().is_multiple_of(HUGE_PAGE) || end.addr() - start.addr() < 2 * HUGE_PAGE {
         return;
     }
-    // SAFETY: the byte is in the program's first segment. The advice changes no content, and may be refused.
+    // SAFETY: the bytes are in the program's first segment. The advice changes no content, and may be refused.
     unsafe {
-        // The start has been read, and this has not. So it takes a fault unless one page holds both.
+        // The C library has started from both huge pages, far from these bytes. So only small pages take a fault.
         let before = page_faults();
-        start.wrapping_add(HUGE_PAGE / 2).read_volatile();
+        for offset in [HUGE_PAGE / 2, HUGE_PAGE] {
+            start.wrapping_add(offset).read_volatile();
+        }
         if page_faults() > before {
             libc::madvise(start.cast_mut().cast(), end.addr() - start.addr(), libc::MADV_COLLAPSE);
         }

@@ -232,7 +232,8 @@ impl SourceMap {
         Some(Position { file: id, name, line, column, offset })
     }
 
-    fn locate(&self, loc: Loc) -> Option<(FileId, u32)> {
+    /// The file and the offset in it, without the cost of counting lines.
+    pub fn locate(&self, loc: Loc) -> Option<(FileId, u32)> {
         let loc = self.outside_macros(loc);
         let index = self.files.partition_point(|file| file.start <= loc).checked_sub(1)?;
         let file = &self.files[index];

@@ -102,7 +102,7 @@ impl Checker<'_> {
             _ => None,
         };
         own.or_else(|| texel_offsets(op, operands).iter().find_map(|&offset| self.texel_offset(offset)))
-            .or_else(|| self.derivative().filter(|_| op.takes_derivatives()))
+            .or_else(|| op.takes_derivatives().then(|| self.derivative())?)
     }
 
     /// `operands` are four values and a mask.

@@ -29,7 +29,7 @@ pub fn apply(diagnostics: &mut Vec<Diagnostic>, args: &Arguments, pragmas: &[War
 
 /// The `#include`s that lead to `loc`, then `loc`: these sort as the text is read.
 fn reading_order(loc: Loc, sources: &SourceMap) -> Vec<Loc> {
-    let includer = |&loc: &Loc| Some(sources.outside_macros(sources.file(sources.position(loc)?.file).included_from));
+    let includer = |&loc: &Loc| Some(sources.outside_macros(sources.file(sources.locate(loc)?.0).included_from));
     let mut path: Vec<_> = std::iter::successors(Some(sources.outside_macros(loc)), includer).collect();
     path.reverse();
     path

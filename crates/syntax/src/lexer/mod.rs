@@ -54,6 +54,11 @@ impl<'a> Lexer<'a> {
     }
 
     pub fn next(&mut self, names: &mut Names) -> Token {
+        self.next_inline(names)
+    }
+
+    #[inline(always)]
+    fn next_inline(&mut self, names: &mut Names) -> Token {
         let flags = self.skip_space();
         let (start, loc) = (self.offset, self.loc());
         let (kind, end) = self.scan(start);
@@ -89,22 +94,26 @@ impl<'a> Lexer<'a> {
             let Some(window) = ahead[usize::from(spaces)..].first_chunk::<16>() else { break };
             at += usize::from(spaces);
             flags |= TokenFlags::from_bits_retain(spaces * TokenFlags::AFTER_SPACE.bits());
-            let mut token =
-                Token { kind: TokenKind::Name, flags, symbol: Symbol::default(), loc: self.start.offset(at as u32) };
-            match START[window[0] as usize] {
+            let loc = self.start.offset(at as u32);
+            // Made whole where it is used: copying a token that was just written field by field stalls the processor.
+            let (kind, symbol) = match START[window[0] as usize] {
                 Start::Name => {
                     let length = word_length(window);
                     if window.get(length).is_none_or(|next| matches!(next, b'\\' | b'$' | 0x80..)) {
                         break;
                     }
-                    token.symbol = names.intern_short(head(window, length), length);
+                    let symbol = names.intern_short(head(window, length), length);
                     at += length;
-                    if is_macro(token.symbol) {
+                    if is_macro(symbol) {
                         self.offset = at;
-                        return token;
+                        return Token { kind: TokenKind::Name, flags, symbol, loc };
                     }
+                    (TokenKind::Name, symbol)
                 }
-                Start::Mark(kind) if !may_join(window[0], window[1]) => (token.kind, at) = (kind, at + 1),
+                Start::Mark(kind) if !may_join(window[0], window[1]) => {
+                    at += 1;
+                    (kind, Symbol::default())
+                }
                 Start::Space => {
                     let (length, has_newline) = space_length(window);
                     at += length;
@@ -116,12 +125,12 @@ impl<'a> Lexer<'a> {
                     continue;
                 }
                 _ => break,
-            }
-            output.push(token);
+            };
+            output.push(Token { kind, flags, symbol, loc });
             flags = TokenFlags::empty();
         }
         (self.offset, self.flags) = (at, flags);
-        self.next(names)
+        self.next_inline(names)
     }
 
     /// The first byte of the next token, or zero if there is none.
