@@ -59,8 +59,8 @@ fn link_statically(folder: &Path) -> io::Result<()> {
     pass("-no-pie");
     // Nothing is relocated, and one writable segment loads sooner than two.
     pass("-Wl,-z,norelro");
-    // See `unknown_origin` in the `process` crate.
-    pass("-Wl,--wrap=_dl_get_origin");
+    // The `process` crate stands in for these.
+    pass("-Wl,--wrap=_dl_get_origin,--wrap=bcmp");
     Ok(())
 }
 

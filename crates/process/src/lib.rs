@@ -87,3 +87,14 @@ fn page_faults() -> libc::c_long {
 extern "C" fn unknown_origin() -> isize {
     -1
 }
+
+/// Stands in for the comparison of bytes. With AVX-512 the C library loads from an empty slice under a mask, and its
+/// dangling address takes the processor hundreds of cycles to ignore.
+///
+/// # Safety
+/// As for `memcmp`.
+#[unsafe(export_name = "__wrap_bcmp")]
+unsafe extern "C" fn compare_bytes(a: *const libc::c_void, b: *const libc::c_void, length: usize) -> libc::c_int {
+    // SAFETY: the caller's promises are passed on.
+    if length == 0 { 0 } else { unsafe { libc::memcmp(a, b, length) } }
+}

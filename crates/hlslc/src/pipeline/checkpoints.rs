@@ -58,10 +58,9 @@ impl<'a> State<'a> {
     fn after(self, tokens: &[Token], names: &mut Names, arena: &'a Bump) -> Option<Self> {
         let State { parser, mut parser_warnings, mut checker } = self;
         let tokens = [tokens, &[Token::end(tokens.last()?.loc)]].concat();
-        let (declarations, parser) = parser::parse(tokens, parser, names, arena, &mut parser_warnings);
-        if !parser_warnings.has_errors() {
-            checker.check(declarations, names, arena);
-        }
+        let parser = parser::parse(tokens, parser, names, arena, &mut parser_warnings, &mut |declarations, names| {
+            checker.check(declarations, names, arena)
+        });
         (!parser_warnings.has_errors() && !checker.has_errors()).then_some(State { parser, parser_warnings, checker })
     }
 }

@@ -1,5 +1,7 @@
 //! The HLSL front end: tokens to a module.
 
+use std::time::{Duration, Instant};
+
 use bumpalo::Bump;
 use hlslc_flags::Flag;
 use hlslc_ir::Module;
@@ -27,10 +29,17 @@ pub fn translate(
     let State { parser, parser_warnings, mut checker } = saved.unwrap_or_else(|| State::new(&options, &arena));
 
     job.diagnostics.append(parser_warnings);
-    let (tree, _) = hlslc_syntax::parser::parse(tokens, parser, job.names, &arena, &mut job.diagnostics);
+    let mut checking = Duration::ZERO;
+    hlslc_syntax::parser::parse(tokens, parser, job.names, &arena, &mut job.diagnostics, &mut |declarations, names| {
+        let start = job.phase_start.map(|_| Instant::now());
+        checker.check(declarations, names, &arena);
+        checking += start.map_or(Duration::ZERO, |start| start.elapsed());
+    });
+    // The two phases have taken turns, and each is to report its own time.
+    job.phase_start = job.phase_start.map(|start| start + checking);
     job.finish_phase("parse")?;
+    job.phase_start = job.phase_start.map(|start| start - checking);
 
-    checker.check(tree, job.names, &arena);
     let program = checker.finish(std::mem::take(job.names), &mut job.diagnostics);
     let module = job.finish_phase("check").map(|()| lower(&program, root_signature, job));
     *job.names = program.names;

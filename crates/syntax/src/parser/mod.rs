@@ -41,13 +41,18 @@ impl Context {
 }
 
 /// Parses the next declarations of a shader. `tokens` ends with [`TokenKind::End`].
+///
+/// Until there is an error, `consume` gets them a few at a time, while their trees are still in the processor's cache.
 pub fn parse<'a>(
     mut tokens: Vec<Token>,
     context: Context,
     names: &mut Names,
     arena: &'a Bump,
     diagnostics: &mut Diagnostics,
-) -> (&'a [Decl<'a>], Context) {
+    consume: &mut dyn FnMut(&'a [Decl<'a>], &mut Names),
+) -> Context {
+    // Each turn costs the checker a table of all names.
+    let tokens_per_turn = names.count().max(2048);
     let Context { version, mut kinds, row_major } = context;
     kinds.make_room(names.count());
     let pragmas = row_major.map(|row_major| (0, row_major)).into_iter().chain(take_pragmas(&mut tokens)).collect();
@@ -63,9 +68,14 @@ pub fn parse<'a>(
         in_template_args: false,
         pragmas,
     };
-    let declarations = parser.declarations(TokenKind::End);
+    while !parser.at(TokenKind::End) {
+        let declarations = parser.declarations_before(parser.position + tokens_per_turn, TokenKind::End);
+        if !parser.diagnostics.has_errors() {
+            consume(declarations, parser.names);
+        }
+    }
     let row_major = parser.pragmas.last().map(|&(_, row_major)| row_major);
-    (declarations, Context { version, kinds: parser.kinds, row_major })
+    Context { version, kinds: parser.kinds, row_major }
 }
 
 /// How many of `tokens` form whole declarations, whatever follows. In wrong code it may cut anywhere.

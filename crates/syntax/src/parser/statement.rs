@@ -173,8 +173,13 @@ impl<'a> Parser<'a, '_> {
 
     /// Up to `end`, which is left in place.
     pub(super) fn declarations(&mut self, end: TokenKind) -> &'a [Decl<'a>] {
+        self.declarations_before(usize::MAX, end)
+    }
+
+    /// Likewise, but only those that start before `position`.
+    pub(super) fn declarations_before(&mut self, position: usize, end: TokenKind) -> &'a [Decl<'a>] {
         let (mut declarations, depth) = (Vec::new(), self.depth);
-        while !self.at(end) && !self.at(TokenKind::End) {
+        while self.position < position && !self.at(end) && !self.at(TokenKind::End) {
             if self.eat(TokenKind::Semicolon) {
                 continue;
             }
