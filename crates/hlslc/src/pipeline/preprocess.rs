@@ -11,6 +11,7 @@ use crate::Includes;
 
 /// The headers that come with the compiler, by the name that `#include` gives.
 const BUILT_IN_HEADERS: &[(&str, &str)] = &[
+    ("dx/linalg.h", include_str!("../../include/dx/linalg.h")),
     ("enable_if", include_str!("../../include/enable_if")),
     ("type_traits", include_str!("../../include/type_traits")),
     ("vector_utils", include_str!("../../include/vector_utils")),

@@ -5,6 +5,7 @@ pub(crate) mod methods;
 pub mod names;
 pub(crate) mod nodes;
 mod table;
+pub(crate) mod unsupported;
 
 use hlslc_ir::{AtomicOp, Intrinsic};
 

@@ -5,7 +5,7 @@ use hlslc_source::Diagnostic;
 use smallvec::{SmallVec, smallvec};
 
 use super::call::{Call, Misfit};
-use super::suggestion::suggest;
+use super::suggestion::{not_supported, suggest};
 use super::template::Argument;
 use super::{Checker, failed};
 use crate::builtins::methods::METHODS;
@@ -47,7 +47,8 @@ impl<'a> Checker<'a> {
         }
         let name = self.text(call.name.symbol);
         let error = Diagnostic::error(call.name.loc, format!("no method named `{name}` in `{}`", self.describe(ty)));
-        self.report(suggest(error, name, METHODS.iter().filter(|row| (row.receiver)(&object)).map(|row| row.name)));
+        let methods = METHODS.iter().filter(|row| (row.receiver)(&object)).map(|row| row.name);
+        self.report(not_supported(name, call.name.loc).unwrap_or_else(|| suggest(error, name, methods)));
         failed(call.name.loc)
     }
 

@@ -13,6 +13,7 @@ mod function;
 mod initializer;
 mod inline_spirv;
 mod instance;
+mod lookup;
 mod member;
 mod node;
 mod operator;

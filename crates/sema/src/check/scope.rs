@@ -1,9 +1,9 @@
-//! Declaring and finding names.
+//! Scopes, and declaring names in them.
 
 use cranelift_entity::PrimaryMap;
 use hlslc_ir::entity;
 use hlslc_source::{Diagnostic, Loc, Symbol};
-use hlslc_syntax::ast::{Name, Path, Segment};
+use hlslc_syntax::ast::Name;
 use hlslc_syntax::symbols;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -18,7 +18,7 @@ use crate::types::{Qualified, RecordId, Type};
 
 entity!(ScopeId, "scope");
 
-type Imports = SmallVec<[ScopeId; 4]>;
+pub(super) type Imports = SmallVec<[ScopeId; 4]>;
 
 /// What a name stands for.
 #[derive(Clone, Copy, Debug)]
@@ -148,7 +148,7 @@ impl<'a> Scopes<'a> {
     }
 
     /// What a scope imports, and what those do, the nearest first.
-    fn all_imports(&self, scope: ScopeId) -> Imports {
+    pub fn all_imports(&self, scope: ScopeId) -> Imports {
         let (mut reached, mut next) = (self.table[scope].imports.clone(), 0);
         while let Some(&import) = reached.get(next) {
             next += 1;
@@ -224,6 +224,13 @@ impl<'a> Scopes<'a> {
     fn local(&self, name: Symbol, floor: u32) -> Option<Entity<'a>> {
         let position = *self.innermost.get(name.index())?;
         (position > floor).then(|| self.locals[position as usize - 1].entity)
+    }
+
+    /// A local, or a global where no other scope can hide it.
+    #[inline]
+    pub fn at_hand(&self, name: Symbol) -> Option<Entity<'a>> {
+        let is_only_global = self.current == Self::GLOBAL && self.table[Self::GLOBAL].imports.is_empty();
+        self.local(name, self.floor).or_else(|| self.own_member(Self::GLOBAL, name).filter(|_| is_only_global))
     }
 
     #[inline]
@@ -367,148 +374,6 @@ impl<'a> Checker<'a> {
             Entity::Type(Qualified { ty: Type::Record(record), .. }) => Some(self.program.records[record].loc),
             _ => None,
         }
-    }
-
-    /// An unqualified name.
-    #[inline]
-    pub(super) fn lookup(&mut self, name: Symbol) -> Option<Entity<'a>> {
-        let scopes = &self.scopes;
-        let is_only_global = scopes.current == Scopes::GLOBAL && scopes.table[Scopes::GLOBAL].imports.is_empty();
-        let near = scopes
-            .local(name, scopes.floor)
-            .or_else(|| scopes.own_member(Scopes::GLOBAL, name).filter(|_| is_only_global));
-        near.or_else(|| self.lookup_from(self.scopes.current, name))
-    }
-
-    /// The names of a namespace in use count as declared in the nearest one around both it and the `using`.
-    pub(super) fn lookup_from(&mut self, mut scope: ScopeId, name: Symbol) -> Option<Entity<'a>> {
-        let mut in_use = Imports::new();
-        loop {
-            let Scope { kind, ref imports, .. } = self.scopes.table[scope];
-            let found = if matches!(kind, ScopeKind::Record(_)) || (imports.is_empty() && in_use.is_empty()) {
-                self.member_of(scope, name)
-            } else {
-                in_use.extend(self.scopes.all_imports(scope));
-                let is_near = |&import: &ScopeId| self.scopes.outward(import).any(|around| around == scope);
-                let near: Imports;
-                (near, in_use) = in_use.into_iter().partition(is_near);
-                self.member_among(scope, &near, name)
-            };
-            match found {
-                // No function hides the intrinsics of a namespace in use.
-                Some(Entity::Functions(own, []))
-                    if let Some(Entity::Functions(_, builtins)) =
-                        in_use.iter().find_map(|&import| self.member_of(import, name)) =>
-                {
-                    return Some(Entity::Functions(own, builtins));
-                }
-                Some(_) => return found,
-                None => {}
-            }
-            scope = self.scopes.table[scope].parent?;
-        }
-    }
-
-    /// `Mode Mode;` hides the type, which is still found where no variable can stand.
-    #[inline]
-    pub(super) fn behind_variable(&mut self, found: Entity<'a>, name: Symbol) -> Entity<'a> {
-        match found {
-            Entity::Variable(_) | Entity::Field(..) => self.hidden_by_variable(name).unwrap_or(found),
-            _ => found,
-        }
-    }
-
-    #[cold]
-    fn hidden_by_variable(&mut self, name: Symbol) -> Option<Entity<'a>> {
-        let chain: Vec<_> = self.scopes.outward(self.scopes.current).collect();
-        let own_type =
-            |ty: Type| Some(Entity::Type(ty.into())).filter(|_| matches!(ty, Type::Record(_) | Type::Enum(_)));
-        chain.into_iter().find_map(|scope| {
-            let ty = match self.member_of(scope, name)? {
-                Entity::Variable(id) => self.program.variables[id].ty.ty,
-                Entity::Field(record, index) => self.program.records[record].fields[index as usize].ty.ty,
-                other => return Some(other),
-            };
-            // In one scope the variable has taken the type's place, but is likely to be of it.
-            own_type(ty).filter(|_| self.describe(ty).rsplit("::").next() == Some(self.text(name)))
-        })
-    }
-
-    /// A name in one scope, or in those that it imports.
-    #[inline]
-    pub(super) fn member_of(&mut self, scope: ScopeId, name: Symbol) -> Option<Entity<'a>> {
-        match self.scopes.table[scope].imports.is_empty() {
-            true => self.scopes.own_member(scope, name).or_else(|| self.predefined(scope, name)),
-            false => self.member_among(scope, &self.scopes.all_imports(scope), name),
-        }
-    }
-
-    /// Namespaces pool their overloads. A base's method is hidden by any of its name.
-    fn member_among(&mut self, scope: ScopeId, imports: &[ScopeId], name: Symbol) -> Option<Entity<'a>> {
-        let (is_record, mut found) = (matches!(self.scopes.table[scope].kind, ScopeKind::Record(_)), None);
-        for &next in std::iter::once(&scope).chain(imports) {
-            match (found, self.scopes.own_member(next, name).or_else(|| self.predefined(next, name))) {
-                (None, Some(entity)) if is_record || !matches!(entity, Entity::Functions(..)) => return Some(entity),
-                (None, entity) => found = entity,
-                (Some(Entity::Functions(old, own)), Some(Entity::Functions(new, imported))) => {
-                    let builtins = if own.is_empty() { imported } else { own };
-                    found = Some(Entity::Functions(self.merge_overloads(old, new), builtins));
-                }
-                _ => {}
-            }
-        }
-        found
-    }
-
-    /// The scope that the qualifiers of a path lead to; `Some(None)` if it has none.
-    pub(super) fn qualifying_scope(
-        &mut self,
-        is_global: bool,
-        qualifiers: &'a [Segment<'a>],
-    ) -> Option<Option<ScopeId>> {
-        let mut scope = is_global.then_some(Scopes::GLOBAL);
-        for segment in qualifiers {
-            let entity = self.find(scope, segment.name)?;
-            let entity = if scope.is_some() { entity } else { self.behind_variable(entity, segment.name.symbol) };
-            let ty = match entity {
-                Entity::Namespace(namespace) => {
-                    scope = Some(namespace);
-                    continue;
-                }
-                _ => self.entity_as_type(entity, segment).ty,
-            };
-            self.complete(ty, segment.name.loc);
-            scope = Some(match ty {
-                Type::Record(record) => self.record_states[record].scope,
-                Type::Enum(id) => self.enum_scopes[id],
-                _ if self.program.as_object(ty) == Some(&crate::types::Object::hit()) => self.hit_object_scope(),
-                Type::Error => return None,
-                _ => {
-                    self.error(segment.name.loc, format!("`{}` has no members to name with `::`", self.describe(ty)));
-                    return None;
-                }
-            });
-        }
-        Some(scope)
-    }
-
-    /// What a path names, before its last template arguments are applied. Reports failure.
-    #[inline]
-    pub(super) fn resolve(&mut self, path: &Path<'a>) -> Option<Entity<'a>> {
-        let scope = if path.is_qualified() { self.qualifying_scope(path.is_global, path.qualifiers)? } else { None };
-        self.find(scope, path.last.name)
-    }
-
-    #[inline]
-    pub(super) fn find(&mut self, scope: Option<ScopeId>, name: Name) -> Option<Entity<'a>> {
-        let entity = match scope {
-            Some(scope) => self.member_of(scope, name.symbol),
-            None => self.lookup(name.symbol),
-        };
-        if entity.is_none() {
-            self.undeclared(scope, name);
-        }
-        entity
     }
 
     /// `a::b::name`, for a name declared in the current scope.

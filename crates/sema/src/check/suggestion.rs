@@ -1,17 +1,20 @@
 //! Errors for unknown names, with what was probably meant.
 
-use hlslc_source::Diagnostic;
+use hlslc_source::{Diagnostic, Loc};
 use hlslc_syntax::ast::Name;
 
 use super::Checker;
 use super::scope::ScopeId;
 use crate::builtins::functions::FUNCTIONS;
-use crate::builtins::names;
+use crate::builtins::{names, unsupported};
 
 impl Checker<'_> {
     #[cold]
     pub(super) fn undeclared(&mut self, scope: Option<ScopeId>, name: Name) {
         let text = self.text(name.symbol);
+        if let Some(error) = not_supported(text, name.loc) {
+            return self.report(error);
+        }
         let error = Diagnostic::error(
             name.loc,
             match scope.and_then(|scope| self.scopes.table[scope].path.last()) {
@@ -34,6 +37,10 @@ impl Checker<'_> {
         };
         self.report(error);
     }
+}
+
+pub(super) fn not_supported(name: &str, loc: Loc) -> Option<Diagnostic> {
+    unsupported::reason(name).map(|reason| Diagnostic::error(loc, format!("`{name}` is not supported: {reason}")))
 }
 
 /// Adds the nearest candidate to the error, if any is near.
