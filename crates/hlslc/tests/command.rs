@@ -111,6 +111,14 @@ fn a_build_compiles_only_what_changed() {
 }
 
 #[test]
+fn a_build_keeps_debug_information_as_one_run_does() {
+    let folder = Folder::new("debug");
+    folder.write("shaders.cfg", "tint.hlsl -T ps_6_0\n");
+    folder.run("build shaders.cfg -Zi").unwrap();
+    assert!(folder.read("tint.dxil").windows(4).any(|window| window == b"ILDB"));
+}
+
+#[test]
 fn a_build_refuses_two_jobs_with_one_output() {
     let folder = Folder::new("clash");
     folder.write("shaders.cfg", "tint.hlsl -T ps_6_0\ntint.hlsl -T ps_6_6\n");

@@ -24,12 +24,7 @@ pub fn run(words: &[String]) -> Outcome {
     } else if args.has(Flag::Version) {
         files::write("-", concat!("hlslc ", env!("CARGO_PKG_VERSION"), "\n").as_bytes())?;
     } else {
-        arguments::choose_color(&mut args);
-        // Debug information that has no file to go to would be lost.
-        if args.has(Flag::DebugInfo) && args.last_of(&[Flag::DebugFile, Flag::EmbedDebug, Flag::Spirv]).is_none() {
-            args.push(Flag::EmbedDebug, &[]);
-        }
-        files::print_error(&execute(&args, &FileSystem::default(), None)?.messages);
+        files::print_error(&execute(args, &FileSystem::default(), None)?.messages);
     }
     Ok(SUCCESS)
 }
@@ -53,7 +48,13 @@ pub struct Done {
 }
 
 /// Compiles, and writes the files that the flags name.
-pub fn execute(args: &Arguments, file_system: &FileSystem, batch: Option<&mut Batch>) -> Result<Done, String> {
+pub fn execute(mut args: Arguments, file_system: &FileSystem, batch: Option<&mut Batch>) -> Result<Done, String> {
+    arguments::choose_color(&mut args);
+    // Debug information that has no file to go to would be lost.
+    if args.has(Flag::DebugInfo) && args.last_of(&[Flag::DebugFile, Flag::EmbedDebug, Flag::Spirv]).is_none() {
+        args.push(Flag::EmbedDebug, &[]);
+    }
+    let args = &args;
     let result = if args.has(Flag::DumpBinary) { load_binary(args) } else { compile(args, file_system, batch) };
     let mut messages = result.as_ref().map_or_else(|errors| format!("{errors}\n"), warnings);
     if let Some(path) = args.value(Flag::ErrorFile) {

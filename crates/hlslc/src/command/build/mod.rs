@@ -101,10 +101,8 @@ fn execute(job: &Job, file_system: &FileSystem, batch: &mut Batch) -> Result<Don
         // A failure here is reported when the file is written.
         _ = std::fs::create_dir_all(&path[..path.rfind(['/', std::path::MAIN_SEPARATOR]).unwrap_or(0)]);
     }
-    let mut args = job.args.clone();
-    arguments::choose_color(&mut args);
-    let mut done = compile::execute(&args, file_system, Some(batch))?;
-    done.written.extend(args.value(Flag::ErrorFile).map(str::to_owned));
+    let mut done = compile::execute(job.args.clone(), file_system, Some(batch))?;
+    done.written.extend(job.args.value(Flag::ErrorFile).map(str::to_owned));
     Ok(done)
 }
 
