@@ -250,7 +250,7 @@ pub fn annotation(cx: &Context, handle: &HandleType, coherence: Coherence, has_c
     ];
     let flags = flags.into_iter().rev().fold(0, |bits, flag| bits << 1 | u32::from(flag));
     let detail = match handle.kind {
-        ResourceKind::StructuredBuffer | ResourceKind::CBuffer => element_size(cx, handle),
+        ResourceKind::StructuredBuffer | ResourceKind::CBuffer | ResourceKind::TBuffer => element_size(cx, handle),
         kind if kind.is_feedback() => handle.detail,
         kind if has_texels(kind) => {
             texel_component(cx, handle) as u32 | texel_lanes(cx, handle) << 8 | handle.detail << 16

@@ -129,7 +129,7 @@ impl StageIo<'_> {
             return None;
         };
         let mut operands = b.scalars(indices);
-        operands.resize(3, b.cx.undef(Type::I32));
+        operands.resize(3, b.u32(0));
         operands.insert(0, primitive.index);
         Some(self.declarations.call(b, DxOp::EmitIndices, Type::VOID, &operands))
     }
