@@ -9,6 +9,7 @@ use hlslc_source::{Diagnostic, Diagnostics};
 use rustc_hash::FxHashMap;
 
 use super::{describe, with_calls};
+use crate::bindings::element_size;
 use crate::flags::{Flags, barrier_needs_group, stages_of, texel_offsets};
 use crate::ops::{DxOp, as_dx_op};
 use crate::program::{Code, Program};
@@ -85,6 +86,7 @@ impl Checker<'_> {
         let own = match op {
             BufferStore | RawBufferStore => self.stored_values(&operands[3..]),
             TextureStore | TextureStoreSample => self.stored_values(&operands[4..]),
+            CBufferLoadLegacy => self.buffer_row(operands[0], operands[1]),
             BufferUpdateCounter => self.counter(operands[0], operands[1]),
             Barrier | BarrierByMemoryType | BarrierByMemoryHandle | BarrierByNodeRecordHandle => {
                 self.barrier(op, operands)
@@ -110,6 +112,12 @@ impl Checker<'_> {
         let count = self.cx.as_u32(operands[4])?.count_ones() as usize;
         let is_undefined = operands[..count].iter().any(|&value| self.cx.is_undef(value));
         is_undefined.then(|| "an uninitialised value is stored to a UAV".into())
+    }
+
+    fn buffer_row(&self, handle: Value, row: Value) -> Option<String> {
+        let (offset, size) = (self.cx.as_signed(row)? * 16, element_size(self.cx, self.handle(handle)?));
+        (size > 0 && offset >= size.into())
+            .then(|| format!("this reads from byte {offset} of a constant buffer that has {size} bytes"))
     }
 
     fn counter(&mut self, handle: Value, step: Value) -> Option<String> {

@@ -26,6 +26,15 @@ pub(super) struct TripCount {
     pub bounded_test: Option<Block>,
 }
 
+/// Why a loop is to be unrolled.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Motive {
+    /// It is trusted not to wrap around at its end.
+    Required,
+    /// It stays if a pass may have an index out of bounds: DXIL refuses that as a constant, even behind a guard.
+    Speed,
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Known {
     Nothing,
@@ -56,6 +65,7 @@ pub(super) struct Simulator<'a> {
     compared_offsets: Option<Comparison>,
     compares_offsets: bool,
     uses_bounds: bool,
+    watches_indices: bool,
 }
 
 impl<'a> Simulator<'a> {
@@ -66,7 +76,7 @@ impl<'a> Simulator<'a> {
         }
         let (needed_by, known) = (vec![None; func.insts.len()], vec![Known::Nothing; func.insts.len()]);
         let visits = vec![(0, None); func.blocks.len()];
-        let (pass, compared_offsets, compares_offsets, uses_bounds) = Default::default();
+        let (pass, compared_offsets, compares_offsets, uses_bounds, watches_indices) = Default::default();
         Simulator {
             func,
             dominators,
@@ -79,6 +89,7 @@ impl<'a> Simulator<'a> {
             compared_offsets,
             compares_offsets,
             uses_bounds,
+            watches_indices,
         }
     }
 
@@ -87,8 +98,10 @@ impl<'a> Simulator<'a> {
         self.pass
     }
 
-    /// Gives up after `limit` passes. A loop that is `required` to unroll is trusted not to wrap around at its end.
-    pub fn trip_count(&mut self, cx: &mut Context, id: LoopId, limit: u32, required: bool) -> Option<TripCount> {
+    /// Gives up after `limit` passes.
+    pub fn trip_count(&mut self, cx: &mut Context, id: LoopId, limit: u32, motive: Motive) -> Option<TripCount> {
+        let required = motive == Motive::Required;
+        self.watches_indices = !required;
         self.find_needed(cx, id);
         self.compares_offsets = true;
         let (count, last) = self.simulate(cx, id, limit)?;
@@ -139,6 +152,9 @@ impl<'a> Simulator<'a> {
                 self.compared_offsets = None;
                 for &value in &needed[skipped..] {
                     self.known[value.index()] = self.run(cx, block, value);
+                    if self.watches_indices && self.is_out_of_bounds(cx, value) {
+                        return None;
+                    }
                     knows_comparison |= func[value].ty == Type::BOOL && self.known[value.index()] != Known::Nothing;
                 }
                 let taken = self.taken_successor(cx, id, block);
@@ -182,9 +198,12 @@ impl<'a> Simulator<'a> {
     }
 
     fn find_needed(&mut self, cx: &mut Context, id: LoopId) {
-        let func = self.func;
-        let mut pending: Vec<Value> =
-            self.loops[id].blocks.iter().filter_map(|&block| func[block].terminator.operand()).collect();
+        let (func, blocks) = (self.func, &self.loops[id].blocks);
+        let mut pending: Vec<Value> = blocks.iter().filter_map(|&block| func[block].terminator.operand()).collect();
+        if self.watches_indices {
+            let insts = blocks.iter().flat_map(|&block| &func[block].insts);
+            pending.extend(insts.filter(|&&value| variable_index(cx, func, value).is_some()));
+        }
         while let Some(value) = pending.pop() {
             if value.is_const() || self.needed_by[value.index()].replace(id) == Some(id) {
                 continue;
@@ -199,6 +218,12 @@ impl<'a> Simulator<'a> {
                 pending.extend(&inst.args);
             }
         }
+    }
+
+    fn is_out_of_bounds(&self, cx: &Context, value: Value) -> bool {
+        variable_index(cx, self.func, value).is_some_and(
+            |(index, count)| matches!(self.value(cx, index), Known::Constant(index) if cx.as_u32(index) >= Some(count)),
+        )
     }
 
     fn is_taken(&self, from: Block, to: Block) -> bool {
@@ -299,6 +324,20 @@ impl<'a> Simulator<'a> {
         !value.is_const()
             && self.loops.enclosing(block).all(|id| !self.loops.contains(id, self.block_of[value.index()]))
     }
+}
+
+/// An instruction's index, unless that is constant, and the number of things among which it chooses.
+fn variable_index(cx: &Context, func: &Function, value: Value) -> Option<(Value, u32)> {
+    let inst = &func[value];
+    let index = *inst.args.last().filter(|index| !index.is_const())?;
+    let count = match inst.op {
+        Op::Element(container) => cx.types.part_count(container)?,
+        Op::Extract | Op::Insert => cx.types.part_count(func.type_of(cx, inst.args[0]))?,
+        Op::Handle(resource) => cx.types.flat_length(cx.resources[resource].ty),
+        _ => return None,
+    };
+    // An unbounded array has length 0.
+    (count > 0).then_some((index, count))
 }
 
 fn is_signed(predicate: Predicate) -> bool {

@@ -10,7 +10,7 @@ use hlslc_source::{Diagnostic, Diagnostics, Loc};
 
 use super::escapes::demote_escapes;
 use super::normalize_loops;
-use super::trip_count::{Simulator, TripCount, exit_after_unrolling};
+use super::trip_count::{Motive, Simulator, TripCount, exit_after_unrolling};
 use crate::copy::Copier;
 
 /// The most iterations of a loop that must be unrolled.
@@ -155,7 +155,8 @@ impl Planner<'_> {
             }
         };
         let before = self.simulator.total_passes();
-        match self.simulator.trip_count(cx, id, limit, limit >= MAX_UNMARKED_ITERATIONS) {
+        let motive = if limit >= MAX_UNMARKED_ITERATIONS { Motive::Required } else { Motive::Speed };
+        match self.simulator.trip_count(cx, id, limit, motive) {
             Some(count) => Some(self.plan_counted(id, count)),
             None if self.simulator.total_passes() - before >= MAX_ITERATIONS => self.refuse(cx, id, MAX_ITERATIONS),
             None if limit > MAX_ITERATIONS && !cx.target.is_spirv() => {
@@ -221,7 +222,7 @@ impl Planner<'_> {
         let always_run = this.blocks.iter().filter(|&&block| self.dominators.dominates(block, latch));
         let test = self.test(id, latch).or_else(|| always_run.filter_map(|&block| self.test(id, block)).next());
         let passes = cap + u32::from(test.is_none_or(|test| test.block != latch));
-        match self.simulator.trip_count(cx, id, passes, true) {
+        match self.simulator.trip_count(cx, id, passes, Motive::Required) {
             Some(count) => Some(self.plan_counted(id, count)),
             None if is_too_long => self.refuse(cx, id, MAX_ITERATIONS),
             None => Some(Plan { id, passes, test: Some(Test { stay: None, ..test? }) }),
