@@ -198,6 +198,14 @@ impl Body<'_, '_, '_> {
         }
     }
 
+    pub(crate) fn declared_execution_modes(&mut self, attributes: Attributes) {
+        let modes = attributes.0.iter().filter(|attribute| attribute.kind == AttributeKind::VkSpvExecutionMode);
+        for mode in modes.filter_map(|attribute| attribute.int(0)) {
+            let mode = self.b.cx.u32(mode);
+            self.execution_mode(&[mode], false);
+        }
+    }
+
     pub(crate) fn execution_mode(&mut self, inputs: &[Value], by_id: bool) -> Value {
         let mut operands: ir::Args = inputs.iter().copied().filter(|&input| !self.b.cx.is_undef(input)).collect();
         operands.insert(operands.len().min(1), self.b.cx.bool(by_id));

@@ -121,6 +121,7 @@ attributes! {
     VkExtDecorate "vk::ext_decorate" (Int; Int Int Int Int) Variable Function;
     VkExtDecorateId "vk::ext_decorate_id" (Int; Int Int Int Int) Variable Function;
     VkExtDecorateString "vk::ext_decorate_string" (Int Text; Text Text Text) Variable Function;
+    VkSpvExecutionMode "vk::spvexecutionmode" (Int) Function;
     VkPostDepthCoverage "vk::post_depth_coverage" () Function;
     VkEarlyAndLateTests "vk::early_and_late_tests" () Function;
     VkDepthUnchanged "vk::depth_unchanged" () Function;

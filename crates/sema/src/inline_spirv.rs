@@ -34,7 +34,7 @@ pub struct InlineSpirv<'a> {
 
 impl AttributeKind {
     pub fn is_inline_spirv(self) -> bool {
-        self.name().starts_with("vk::ext_")
+        self.name().starts_with("vk::ext_") || self == Self::VkSpvExecutionMode
     }
 }
 

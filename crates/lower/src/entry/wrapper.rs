@@ -72,6 +72,7 @@ impl Body<'_, '_, '_> {
         let (function, stage) = (&self.unit.program.functions[id], wrapper.entry.stage);
         let initializer = self.unit.initializer(false);
         self.b.append(Op::Call(initializer), ir::Type::VOID, &[]);
+        self.declared_execution_modes(function.decorations.attributes);
         self.unit.streams.clear();
         let mut result = None;
         if function.result.ty != Type::Void {

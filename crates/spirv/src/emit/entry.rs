@@ -88,6 +88,7 @@ impl<'a> Emitter<'a> {
             let (own, all) = (&self.needs[function], &mut self.body.needs);
             all.variables.extend(&own.variables);
             all.derivatives |= own.derivatives;
+            all.quads |= own.quads;
             all.interlock |= own.interlock;
             all.modes.extend_from_slice(&own.modes);
             let new: Vec<_> = own.callees.iter().filter(|callee| !reached.contains(callee)).collect();
@@ -163,7 +164,11 @@ impl<'a> Emitter<'a> {
         if entry.stage.has_thread_groups() {
             let threads = entry.threads.unwrap_or([1; 3]);
             modes.add(Mode::LocalSize, &threads);
-            if self.body.needs.derivatives {
+            // Without a mode, a quad is four threads in a row.
+            let is_nv =
+                matches!(entry.stage, Stage::Mesh | Stage::Amplification) && self.options.uses_nv_mesh_shaders();
+            let has_square_quads = self.body.needs.quads && threads[0] % 2 == 0 && threads[1] % 2 == 0 && !is_nv;
+            if self.body.needs.derivatives || has_square_quads {
                 self.derivative_groups(threads, &mut modes);
             }
         }

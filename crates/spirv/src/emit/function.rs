@@ -23,6 +23,7 @@ pub struct Needs {
     pub variables: IndexSet<Variable, FxBuildHasher>,
     pub callees: Vec<FuncId>,
     pub derivatives: bool,
+    pub quads: bool,
     pub interlock: bool,
     /// From inline SPIR-V: whether the operands are ids, and the mode with its operands.
     pub modes: Vec<(bool, Words)>,

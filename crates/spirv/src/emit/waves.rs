@@ -89,6 +89,7 @@ impl Emitter<'_> {
             }
         };
         self.require(capability);
+        self.body.needs.quads |= capability == Capability::GroupNonUniformQuad;
         operands.insert(0, subgroup);
         Some(self.op(opcode, ty, &operands))
     }
