@@ -59,7 +59,10 @@ impl Checker<'_> {
             Op::Binary(BinaryOp::UDiv | BinaryOp::SDiv) if cx.is_zero(inst.args[1]) || cx.is_undef(inst.args[1]) => {
                 "integer division by zero".into()
             }
-            Op::Element(container) => {
+            // The address of a scalar in a global array is a constant, which the validator does not check.
+            Op::Element(container)
+                if !inst.args[0].is_const() || cx.types.is_aggregate(cx.types.part(container, 0)) =>
+            {
                 let (index, count) = (cx.as_u32(inst.args[1])?, cx.types.part_count(container)?);
                 (index >= count && count != 0).then(|| "this index is outside the array".to_string())?
             }
@@ -115,8 +118,9 @@ impl Checker<'_> {
     }
 
     fn buffer_row(&self, handle: Value, row: Value) -> Option<String> {
-        let (offset, size) = (self.cx.as_signed(row)? * 16, element_size(self.cx, self.handle(handle)?));
-        (size > 0 && offset >= size.into())
+        let (offset, size) = (self.cx.as_u32(row)?.wrapping_mul(16), element_size(self.cx, self.handle(handle)?));
+        // The validator lets a negative offset pass.
+        (size > 0 && offset >= size && offset.cast_signed() > 0)
             .then(|| format!("this reads from byte {offset} of a constant buffer that has {size} bytes"))
     }
 

@@ -4,6 +4,7 @@
 // hlslc -T cs_6_0 -DREAD=layers[i][0] | = phi i32
 // hlslc -T cs_6_0 -DREAD=weights[i/2] | call %dx.types.CBufRet
 // hlslc -T cs_6_0 -DREAD=weights[i] -DHINT=[unroll]
+// hlslc -T cs_6_0 -DREAD=shared_weights[i] -DHINT=[unroll] | = load float
 
 #ifndef HINT
 #define HINT
