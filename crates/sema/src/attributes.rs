@@ -79,6 +79,8 @@ attributes! {
     Instance "instance" (Int) Function;
     NoInline "noinline" () Function;
     Experimental "experimental" (Text Text) Function;
+    MaybeUnused "maybe_unused" () Variable;
+    NoDiscard "nodiscard" () Function Record;
     RayPayload "raypayload" () Record;
 
     NodeLaunch "NodeLaunch" (Text) Function;

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::scope::{Entity, Overload, ScopeId, ScopeKind};
 use super::statement::Body;
 use super::{Checker, failed};
-use crate::attributes::Subject;
+use crate::attributes::{AttributeKind, Subject};
 use crate::tree::{Decorations, Function, FunctionId, Storage, Variable, VariableId};
 use crate::types::{ObjectKind, Qualified, Type};
 
@@ -310,11 +310,12 @@ impl<'a> Checker<'a> {
 
     fn check_outputs(&mut self, params: &[VariableId]) {
         for &param in params {
-            let Variable { name, ty, is_written, .. } = self.program.variables[param];
+            let Variable { name, ty, is_written, decorations, .. } = self.program.variables[param];
+            let may_stay_unset =
+                name.symbol == symbols::EMPTY || decorations.attributes.has(AttributeKind::MaybeUnused);
             let is_plain_output = ty.modifiers & (Modifiers::IN | Modifiers::OUT | Modifiers::MESH) == Modifiers::OUT;
             let is_query = self.program.as_object(ty.ty).is_some_and(|object| object.kind == ObjectKind::RayQuery);
-            if is_plain_output && !is_written && !is_query && ty.ty.scalar().is_some() && name.symbol != symbols::EMPTY
-            {
+            if is_plain_output && !is_written && !is_query && ty.ty.scalar().is_some() && !may_stay_unset {
                 self.warn(
                     "parameter-usage",
                     name.loc,
