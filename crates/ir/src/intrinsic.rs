@@ -9,6 +9,7 @@ macro_rules! intrinsics {
         /// A row gives the operands, the effects and the name in LLVM text, where `*` stands for `llvm.dx` or
         /// `llvm.spv`. Unless a row says otherwise, it works lane by lane on scalars and vectors of one type.
         #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Debug, Serialize, Deserialize)]
+        #[repr(u32)]
         pub enum Intrinsic { $($(#[$doc])* $variant,)* }
 
         impl Intrinsic {

@@ -1,4 +1,6 @@
 //! What an instruction does. Operands are listed in parentheses.
+//!
+//! Whatever an [`Op`] holds has 32 bits, so that it is passed in two registers.
 
 use serde::{Deserialize, Serialize};
 
@@ -83,6 +85,7 @@ macro_rules! spelt {
     ($(#[$doc:meta])* $name:ident { $($variant:ident $text:literal)* }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
+        #[repr(u32)]
         pub enum $name { $($variant,)* }
 
         impl $name {

@@ -144,6 +144,7 @@ impl HandleType {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default, Serialize, Deserialize)]
+#[repr(u32)]
 pub enum Coherence {
     #[default]
     Group,

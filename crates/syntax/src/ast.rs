@@ -1,4 +1,6 @@
 //! The untyped tree. Nodes live in one arena and are plain data.
+//!
+//! The kinds of the commonest nodes have wide tags, so that they are copied in whole words.
 
 use hlslc_source::{Loc, Symbol};
 
@@ -102,6 +104,7 @@ pub struct TypeName<'a> {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[repr(u64)]
 pub enum TypeKind<'a> {
     Named(Path<'a>),
     Record(&'a Record<'a>),
@@ -121,6 +124,7 @@ pub struct Expr<'a> {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[repr(u64)]
 pub enum ExprKind<'a> {
     Int {
         value: u64,
@@ -242,6 +246,7 @@ pub struct Stmt<'a> {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[repr(u64)]
 pub enum StmtKind<'a> {
     Empty,
     Expr(&'a Expr<'a>),
