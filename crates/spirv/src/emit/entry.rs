@@ -167,7 +167,8 @@ impl<'a> Emitter<'a> {
             // Without a mode, a quad is four threads in a row.
             let is_nv =
                 matches!(entry.stage, Stage::Mesh | Stage::Amplification) && self.options.uses_nv_mesh_shaders();
-            let has_square_quads = self.body.needs.quads && threads[0] % 2 == 0 && threads[1] % 2 == 0 && !is_nv;
+            let has_square_quads =
+                self.body.needs.quads && threads[..2].iter().all(|side| side.is_multiple_of(2)) && !is_nv;
             if self.body.needs.derivatives || has_square_quads {
                 self.derivative_groups(threads, &mut modes);
             }
