@@ -79,7 +79,7 @@ attributes! {
     Instance "instance" (Int) Function;
     NoInline "noinline" () Function;
     Experimental "experimental" (Text Text) Function;
-    MaybeUnused "maybe_unused" () Variable;
+    MaybeUnused "maybe_unused" () Variable Function Record;
     NoDiscard "nodiscard" () Function Record;
     RayPayload "raypayload" () Record;
 

@@ -7,6 +7,8 @@ struct [[nodiscard]] Light { float power; };
     return light;
 }
 
+[[maybe_unused]] void spare() {}
+
 float4 main() : SV_Target {
     float a, b;
     return sun(a, b).power;
